@@ -1,0 +1,5 @@
+//! Generators, file readers, splits, encoding and scaling.
+
+mod rows;
+
+pub use rows::{Rows, Shape, Task};

@@ -1,0 +1,62 @@
+//! Rows as the methods see them: encoded, scaled and finite.
+
+use ndarray::{Array1, Array2, Axis};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Task {
+    Regress,
+    Classify,
+}
+
+/// Inputs and targets in row-major order. Classes are one-hot, with a column for each.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rows {
+    /// N × d.
+    pub x: Array2<f64>,
+    /// N × outputs.
+    pub y: Array2<f64>,
+    /// Not negative, with mean 1.
+    pub weights: Option<Array1<f64>>,
+}
+
+/// The size of a training set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    pub rows: usize,
+    pub dim: usize,
+    pub outputs: usize,
+    pub task: Task,
+}
+
+impl Rows {
+    pub fn len(&self) -> usize {
+        self.x.nrows()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn shape(&self, task: Task) -> Shape {
+        Shape { rows: self.len(), dim: self.x.ncols(), outputs: self.y.ncols(), task }
+    }
+
+    /// The given rows, in that order.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let pick = |a: &Array2<f64>| {
+            let mut picked = Array2::zeros((rows.len(), a.ncols()));
+            picked.outer_iter_mut().zip(rows).for_each(|(mut to, &row)| to.assign(&a.row(row)));
+            picked
+        };
+        let weights = self.weights.as_ref().map(|all| {
+            let weights = all.select(Axis(0), rows);
+            match weights.mean() {
+                Some(mean) if mean > 0.0 => weights / mean,
+                _ => Array1::ones(rows.len()),
+            }
+        });
+        Self { x: pick(&self.x), y: pick(&self.y), weights }
+    }
+}

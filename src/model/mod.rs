@@ -1,0 +1,5 @@
+//! A fitted model: predict, save, load.
+
+mod predictor;
+
+pub use predictor::{Basis, Link, Predictor, Warp};

@@ -1,0 +1,1 @@
+//! Draw a figure, described once, as terminal cells, plain ASCII or SVG.

@@ -1,0 +1,1 @@
+//! Fold a run's events into its state, and turn that into tables and figures.

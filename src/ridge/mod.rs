@@ -1,0 +1,1 @@
+//! Given frequencies, solve for amplitudes.

@@ -1,0 +1,1 @@
+//! The training loop, the clock and the run's record on disk.

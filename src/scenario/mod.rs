@@ -1,0 +1,1 @@
+//! Turn TOML into checked settings, and settings into trials.
