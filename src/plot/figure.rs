@@ -1,0 +1,174 @@
+//! What a figure shows, in data units, with nothing about how it is drawn.
+
+use ndarray::{Array2, Array3};
+
+/// One or more panels, laid out in a grid.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Figure {
+    pub title: String,
+    pub panels: Vec<Panel>,
+    /// Panels in a row; absent, the drawing picks what suits its space.
+    pub columns: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Panel {
+    pub title: String,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Content {
+    Chart(Chart),
+    HeatMap(HeatMap),
+    Confusion(Confusion),
+    Pictures(Vec<Picture>),
+    /// Words in place of a drawing: why there is nothing to show.
+    Note(String),
+}
+
+/// Series on shared axes. Points that an axis cannot show, such as NaN, are left out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Chart {
+    pub x: Axis,
+    pub y: Axis,
+    /// From back to front.
+    pub series: Vec<Series>,
+    /// A low strip under the chart, on the same x axis.
+    pub strip: Option<Strip>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Strip {
+    pub y: Axis,
+    pub series: Vec<Series>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Axis {
+    pub label: String,
+    pub scale: Scale,
+    /// Absent, the axis spans the data.
+    pub range: Option<(f64, f64)>,
+    /// For an axis of categories: the name at 0, 1, 2 and so on.
+    pub names: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scale {
+    #[default]
+    Linear,
+    Log,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Series {
+    /// Its entry in the legend, which leaves out empty names.
+    pub name: String,
+    pub mark: Mark,
+    pub ink: Ink,
+    pub points: Vec<(f64, f64)>,
+    /// The low and high end of each point's spread, or empty.
+    pub band: Vec<(f64, f64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Line,
+    Dashed,
+    /// A line with a marker at each point.
+    Markers,
+    Dots,
+    /// Touching bars, centred on evenly spaced points.
+    Bars,
+    /// A dashed line across the chart at each point's y.
+    Level,
+}
+
+/// A series' colour, by role.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ink {
+    /// A colour of the palette, which repeats.
+    Palette(usize),
+    /// Grey, for data behind a fit.
+    Faint,
+    /// The colour of text, for a reference curve.
+    Plain,
+}
+
+/// Values on a grid, shown by colour.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct HeatMap {
+    /// Either `range`, the grid's outer edges, or `names`, one for each column.
+    pub x: Axis,
+    pub y: Axis,
+    /// The colour bar.
+    pub value: Axis,
+    /// Rows from the bottom up; NaN is left blank.
+    pub values: Array2<f64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Confusion {
+    pub classes: Vec<String>,
+    /// Rows by actual class, columns by predicted class.
+    pub counts: Array2<usize>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Picture {
+    pub caption: String,
+    /// Height × width × channels, from the top; 1 channel is grey and 3 are RGB.
+    pub pixels: Array3<u8>,
+}
+
+impl Figure {
+    /// A figure of one panel.
+    pub fn new(title: impl Into<String>, content: Content) -> Self {
+        Self::grid(title, vec![Panel::new("", content)])
+    }
+
+    pub fn grid(title: impl Into<String>, panels: Vec<Panel>) -> Self {
+        Self { title: title.into(), panels, columns: None }
+    }
+
+    pub fn note(title: impl Into<String>, words: impl Into<String>) -> Self {
+        Self::new(title, Content::Note(words.into()))
+    }
+}
+
+impl Panel {
+    pub fn new(title: impl Into<String>, content: Content) -> Self {
+        Self { title: title.into(), content }
+    }
+}
+
+impl Chart {
+    pub fn new(x: Axis, y: Axis, series: Vec<Series>) -> Self {
+        Self { x, y, series, strip: None }
+    }
+}
+
+impl Axis {
+    pub fn new(label: impl Into<String>, scale: Scale) -> Self {
+        Self { label: label.into(), scale, ..Self::default() }
+    }
+
+    pub fn linear(label: impl Into<String>) -> Self {
+        Self::new(label, Scale::Linear)
+    }
+
+    pub fn named(label: impl Into<String>, names: Vec<String>) -> Self {
+        Self { names, ..Self::linear(label) }
+    }
+
+    pub fn within(self, range: (f64, f64)) -> Self {
+        Self { range: Some(range), ..self }
+    }
+}
+
+impl Series {
+    pub fn new(name: impl Into<String>, mark: Mark, ink: Ink, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self { name: name.into(), mark, ink, points: points.into_iter().collect(), band: Vec::new() }
+    }
+}
