@@ -80,7 +80,11 @@ impl Dataset {
     }
 
     /// Rows by actual class, then by predicted class; `None` for regression.
-    pub fn confusion(&self, _predictions: ArrayView2<f64>, _rows: &Rows) -> Option<Vec<Vec<usize>>> {
+    pub fn confusion(
+        &self,
+        _predictions: ArrayView2<f64>,
+        _rows: &Rows,
+    ) -> Option<Vec<Vec<usize>>> {
         todo!()
     }
 

@@ -12,7 +12,12 @@ pub enum Calibration {}
 impl Calibration {
     /// From the encoded `predictions` of `rows`, by a predictor with `link` that has not seen them.
     /// `None` without rows.
-    pub fn fit(_task: Task, _link: Link, _predictions: ArrayView2<f64>, _rows: &Rows) -> Option<Self> {
+    pub fn fit(
+        _task: Task,
+        _link: Link,
+        _predictions: ArrayView2<f64>,
+        _rows: &Rows,
+    ) -> Option<Self> {
         todo!()
     }
 }

@@ -168,7 +168,68 @@ impl Axis {
 }
 
 impl Series {
-    pub fn new(name: impl Into<String>, mark: Mark, ink: Ink, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        Self { name: name.into(), mark, ink, points: points.into_iter().collect(), band: Vec::new() }
+    pub fn new(
+        name: impl Into<String>,
+        mark: Mark,
+        ink: Ink,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            mark,
+            ink,
+            points: points.into_iter().collect(),
+            band: Vec::new(),
+        }
+    }
+}
+
+impl Confusion {
+    pub(super) fn class(&self, index: usize) -> &str {
+        self.classes.get(index).map_or("", String::as_str)
+    }
+
+    /// Each cell's share of its row.
+    pub(super) fn shares(&self) -> Array2<f64> {
+        let totals = self.counts.sum_axis(ndarray::Axis(1));
+        Array2::from_shape_fn(self.counts.dim(), |cell| {
+            self.counts[cell] as f64 / totals[cell.0].max(1) as f64
+        })
+    }
+}
+
+impl Picture {
+    /// (width, height).
+    pub(super) fn size(&self) -> (usize, usize) {
+        (self.pixels.dim().1, self.pixels.dim().0)
+    }
+
+    pub(super) fn rgb(&self, column: usize, row: usize) -> [u8; 3] {
+        let last = self.pixels.dim().2.saturating_sub(1);
+        [0, 1, 2]
+            .map(|channel| self.pixels.get((row, column, last.min(channel))).copied().unwrap_or(0))
+    }
+
+    /// The content of a PNG file; `None` for a picture without pixels.
+    pub fn to_png(&self) -> Option<Vec<u8>> {
+        let (width, height) = self.size();
+        let pixel = |column, row| image::Rgb(self.rgb(column as usize, row as usize));
+        let mut file = std::io::Cursor::new(Vec::new());
+        let image = image::RgbImage::from_fn(width as u32, height as u32, pixel);
+        image.write_to(&mut file, image::ImageFormat::Png).ok()?;
+        Some(file.into_inner())
+    }
+}
+
+impl Content {
+    /// The series that have a legend entry.
+    pub(super) fn legend(&self) -> Vec<&Series> {
+        let Self::Chart(chart) = self else { return Vec::new() };
+        chart.series.iter().filter(|series| !series.name.is_empty()).collect()
+    }
+
+    pub(super) fn has_legend_of(&self, other: &Self) -> bool {
+        let entries = |content| Self::legend(content).into_iter().map(|s| (&s.name, s.mark, s.ink));
+        entries(self).eq(entries(other))
     }
 }

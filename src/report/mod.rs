@@ -123,7 +123,13 @@ impl TrialState {
     }
 
     /// The metric's history up to `until` (a step; absent, the latest), on the scale that suits it.
-    pub fn sparkline(&self, _metric: Metric, _until: Option<usize>, _width: usize, _look: Look) -> String {
+    pub fn sparkline(
+        &self,
+        _metric: Metric,
+        _until: Option<usize>,
+        _width: usize,
+        _look: Look,
+    ) -> String {
         todo!()
     }
 
@@ -159,7 +165,11 @@ pub struct Scene {}
 
 impl Scene {
     /// The trial's model as of `step` (absent, the latest); `None` before its first snapshot.
-    pub fn load(_run_dir: &Path, _trial: &TrialState, _step: Option<usize>) -> Result<Option<Self>> {
+    pub fn load(
+        _run_dir: &Path,
+        _trial: &TrialState,
+        _step: Option<usize>,
+    ) -> Result<Option<Self>> {
         todo!()
     }
 

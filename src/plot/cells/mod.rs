@@ -1,0 +1,140 @@
+//! Figures in terminal cells.
+
+mod canvas;
+mod chart;
+mod confusion;
+mod frame;
+mod raster;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::widgets::{Paragraph, Widget, Wrap};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Content, Figure, Ink, Look, Panel, shorten};
+
+/// The fewest columns and rows in which one of several panels is worth drawing.
+const SMALLEST_PANEL: (u16, u16) = (24, 7);
+/// Columns for each row of a well-shaped panel.
+const PANEL_ASPECT: f64 = 3.0;
+
+impl Figure {
+    /// Draws the panels into `area`, with no border. The title is left for the caller's frame.
+    pub fn render(&self, area: Rect, buffer: &mut Buffer, look: Look) {
+        let mut area = area.intersection(buffer.area);
+        let mut pen = Pen { buffer, look, area };
+        if area.is_empty() || self.panels.is_empty() {
+            return;
+        }
+        let most_columns = usize::from(area.width / SMALLEST_PANEL.0).max(1);
+        let most_rows = usize::from(area.height / SMALLEST_PANEL.1).max(1);
+        let shown = self.panels.len().min(most_columns * most_rows);
+        if shown < self.panels.len() && area.height > SMALLEST_PANEL.1 {
+            area.height -= 1;
+            let words = format!("{shown} of {} panels fit here", self.panels.len());
+            pen.right(area.right(), area.bottom(), &words, look.style(Ink::Faint));
+        }
+        let possible = shown.div_ceil(most_rows)..=most_columns.min(shown);
+        let misfit = |columns: &usize| {
+            let rows = shown.div_ceil(*columns);
+            let aspect =
+                f64::from(area.width) / f64::from(area.height) * rows as f64 / *columns as f64;
+            (aspect / PANEL_ASPECT).ln().abs() + (rows * columns - shown) as f64 / shown as f64
+        };
+        let asked = self.columns.filter(|columns| possible.contains(columns));
+        let columns =
+            asked.or(possible.min_by(|a, b| misfit(a).total_cmp(&misfit(b)))).unwrap_or(1);
+        let (width, height) =
+            (area.width / columns as u16, area.height / shown.div_ceil(columns) as u16);
+        for (index, panel) in self.panels[..shown].iter().enumerate() {
+            let (column, row) = ((index % columns) as u16, (index / columns) as u16);
+            let gap = u16::from(columns > 1);
+            pen.area =
+                Rect::new(area.x + column * width, area.y + row * height, width - gap, height);
+            let has_legend = index == 0 || !panel.content.has_legend_of(&self.panels[0].content);
+            draw_panel(&mut pen, panel, has_legend);
+        }
+    }
+
+    /// The title and the panels in plain ASCII.
+    pub fn to_ascii(&self, width: u16, height: u16) -> String {
+        let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
+        self.render(buffer.area, &mut buffer, Look::PLAIN);
+        let rows = buffer.content.chunks(usize::from(width).max(1));
+        let rows = rows.map(|cells| cells.iter().map(|cell| cell.symbol()).collect::<String>());
+        let title = shorten(&Look::PLAIN.text(&self.title), width.into());
+        let lines: Vec<_> =
+            [title].into_iter().chain(rows).map(|row| row.trim_end().to_owned()).collect();
+        lines.join("\n").trim_end().to_owned()
+    }
+}
+
+fn draw_panel(pen: &mut Pen, panel: &Panel, has_legend: bool) {
+    if !panel.title.is_empty() && pen.area.height > 3 {
+        pen.centre(pen.area, pen.area.y, &panel.title, Style::new().bold());
+        pen.skip_rows(1);
+    }
+    match &panel.content {
+        Content::Chart(content) => {
+            chart::draw(
+                pen,
+                content,
+                &if has_legend { panel.content.legend() } else { Vec::new() },
+            );
+        }
+        Content::HeatMap(map) => raster::draw_map(pen, map),
+        Content::Confusion(matrix) => confusion::draw(pen, matrix),
+        Content::Pictures(pictures) => raster::draw_pictures(pen, pictures),
+        Content::Note(words) => {
+            pen.skip_rows(pen.area.height.saturating_sub(2) / 2);
+            let words = Paragraph::new(pen.look.text(words)).centered().wrap(Wrap { trim: true });
+            words.style(pen.look.style(Ink::Faint)).render(pen.area, pen.buffer);
+        }
+    }
+}
+
+/// Writes safe text into one area of a buffer, and nowhere else.
+struct Pen<'a> {
+    buffer: &'a mut Buffer,
+    look: Look,
+    area: Rect,
+}
+
+impl Pen<'_> {
+    fn skip_rows(&mut self, rows: u16) {
+        let rows = rows.min(self.area.height);
+        self.area.y += rows;
+        self.area.height -= rows;
+    }
+
+    fn width_of(&self, text: &str) -> u16 {
+        self.look.text(text).width().min(1000) as u16
+    }
+
+    fn put(&mut self, x: u16, y: u16, glyph: char, style: Style) {
+        if self.area.contains((x, y).into()) {
+            self.buffer[(x, y)].set_char(glyph).set_style(style);
+        }
+    }
+
+    /// Writes at most `width` cells from `x` on.
+    fn write(&mut self, x: u16, y: u16, text: &str, width: u16, style: Style) {
+        if self.area.contains((x, y).into()) {
+            let width = usize::from(width.min(self.area.right() - x));
+            self.buffer.set_stringn(x, y, shorten(&self.look.text(text), width), width, style);
+        }
+    }
+
+    /// Writes text that ends just before `end`.
+    fn right(&mut self, end: u16, y: u16, text: &str, style: Style) {
+        let x = end.saturating_sub(self.width_of(text)).max(self.area.x);
+        self.write(x, y, text, end.saturating_sub(x), style);
+    }
+
+    /// Writes text in the middle of `within`'s columns.
+    fn centre(&mut self, within: Rect, y: u16, text: &str, style: Style) {
+        let x = within.x + within.width.saturating_sub(self.width_of(text)) / 2;
+        self.write(x, y, text, within.width, style);
+    }
+}
