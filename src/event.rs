@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
@@ -17,15 +18,23 @@ pub type Settings = serde_json::Map<String, serde_json::Value>;
 
 /// A flag that long work checks between blocks. Clones share it.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+pub struct Cancel {
+    flag: Arc<AtomicBool>,
+    deadline: Option<Instant>,
+}
 
 impl Cancel {
     pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.flag.store(true, Ordering::Relaxed);
+    }
+
+    /// The same flag, which also counts as raised from `deadline` on.
+    pub fn until(&self, deadline: Option<Instant>) -> Self {
+        Self { flag: self.flag.clone(), deadline }
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+        self.flag.load(Ordering::Relaxed) || self.deadline.is_some_and(|end| Instant::now() >= end)
     }
 
     /// [`Error::Cancelled`] once the flag is raised.
@@ -86,6 +95,10 @@ pub struct RunInfo {
     pub seed: u64,
     pub threads: usize,
     pub cpu: String,
+    /// Of `scenario.toml`, in hexadecimal.
+    pub scenario_hash: String,
+    /// Of the first repeat's rows, in hexadecimal.
+    pub data_hash: String,
     /// (I, N) of `--shard I/N`.
     pub shard: Option<(usize, usize)>,
     pub trials: Vec<TrialPlan>,

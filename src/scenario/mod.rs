@@ -1,111 +1,102 @@
 //! Turn TOML into checked settings, and settings into trials.
 
+mod catalogue;
+mod checked;
+mod fault;
 mod figure;
+mod listing;
+mod overrides;
+mod quick;
+mod schema;
+mod section;
+mod trials;
 
 use std::path::{Path, PathBuf};
 
+pub use catalogue::{Entry, catalogue};
 pub use figure::FigureSettings;
+pub use listing::Setting;
+pub use schema::json_schema;
+use toml::{Table, Value};
+pub use trials::Trial;
 
-use crate::Result;
+use self::checked::Checked;
+use self::fault::Origin;
+use crate::{Error, Result};
+
+/// The version of the scenario format.
+const FORMAT_VERSION: u32 = 1;
 
 /// A checked scenario. Errors are `Error::Input` with several lines of plain text: the cause, the
 /// line of the file, and the fix.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Scenario {}
-
-/// A setting as the dashboard lists it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Setting {
-    /// As `--set` takes it: `seed`, `data.dim` or `model.NAME.width`.
-    pub key: String,
-    /// As TOML; empty where the default depends on the data.
-    pub value: String,
-    /// Whether the scenario leaves it to its default.
-    pub is_default: bool,
-    /// One sentence on what it does.
-    pub help: String,
-}
-
-/// A line of the catalogue.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
-    pub name: String,
-    /// Absent for a built-in scenario.
-    pub path: Option<PathBuf>,
-    pub scenario: Result<Scenario>,
-}
-
-/// The built-in scenarios, `adaptive-fourier` first, then the other files in `./scenarios`. A file
-/// there takes the place of the built-in scenario with its name. Reads no data.
-pub fn catalogue() -> Vec<Entry> {
-    todo!()
+pub struct Scenario {
+    name: String,
+    origin: Origin,
+    /// What relative paths start from.
+    folder: PathBuf,
+    /// The file's tables after any overrides, with absolute paths.
+    document: Table,
+    checked: Checked,
 }
 
 impl Scenario {
-    /// Opens a file, or finds a name in the catalogue.
-    pub fn load(_name_or_file: impl AsRef<Path>) -> Result<Self> {
-        todo!()
+    /// Checks TOML whose paths are relative to `folder`.
+    pub fn parse(name: &str, text: &str, folder: &Path) -> Result<Self> {
+        Self::from_origin(name, Origin::new(name, text), folder)
     }
 
-    /// Checks TOML whose paths are relative to `folder`.
-    pub fn parse(_name: &str, _text: &str, _folder: &Path) -> Result<Self> {
-        todo!()
+    fn from_origin(name: &str, origin: Origin, folder: &Path) -> Result<Self> {
+        let mut document = origin.parse()?;
+        if let Some(Value::Table(data)) = document.get_mut("data") {
+            data.iter_mut().for_each(|(key, value)| overrides::resolve_path(key, value, folder));
+        }
+        let checked = Checked::new(&document).map_err(|fault| origin.explain(&fault))?;
+        Ok(Self { name: name.to_owned(), origin, folder: folder.to_owned(), document, checked })
     }
 
     /// One `auto` model, named `auto`, on this `[data]` table, such as a `DataSettings`. Its paths
     /// are relative to the current folder.
-    pub fn for_data(_name: &str, _data: &impl serde::Serialize) -> Result<Self> {
-        todo!()
+    pub fn for_data(name: &str, data: &impl serde::Serialize) -> Result<Self> {
+        let data = toml::to_string(data).map_err(Error::input)?;
+        let text = format!("[data]\n{data}\n[[model]]\nmethod = \"auto\"\n");
+        Self::parse(name, &text, Path::new("."))
     }
 
     pub fn name(&self) -> &str {
-        todo!()
+        &self.name
     }
 
     /// The name, where the file gives no title.
     pub fn title(&self) -> &str {
-        todo!()
+        self.checked.header.title.as_deref().unwrap_or(&self.name)
     }
 
     pub fn description(&self) -> &str {
-        todo!()
+        self.checked.header.description.as_deref().unwrap_or_default().trim()
+    }
+
+    /// The seed of the first repeat.
+    pub fn seed(&self) -> u64 {
+        self.checked.seeds[0]
     }
 
     pub fn figures(&self) -> &[FigureSettings] {
-        todo!()
-    }
-
-    pub fn trial_count(&self) -> usize {
-        todo!()
-    }
-
-    /// The rough length of a run that takes over a minute.
-    pub fn long_minutes(&self) -> Option<f64> {
-        todo!()
-    }
-
-    /// A copy with each `KEY=VALUE` applied, as by `--set`. An empty value restores the default.
-    pub fn with_overrides(&self, _overrides: &[impl AsRef<str>]) -> Result<Self> {
-        todo!()
-    }
-
-    /// A small version that runs in seconds.
-    pub fn quick(&self) -> Result<Self> {
-        todo!()
-    }
-
-    /// Every setting that applies, with its value.
-    pub fn settings(&self) -> Vec<Setting> {
-        todo!()
+        &self.checked.figures
     }
 
     /// The text that the scenario was read from, comments and all, before any override.
     pub fn source(&self) -> &str {
-        todo!()
+        &self.origin.text
     }
 
     /// The scenario with its overrides and absolute paths, so that it runs from anywhere.
     pub fn to_toml(&self) -> String {
-        todo!()
+        let mut document = Table::new();
+        document.insert("format_version".into(), FORMAT_VERSION.into());
+        document.insert("title".into(), self.title().into());
+        document.insert("seed".into(), (self.seed() as i64).into());
+        document.extend(self.document.clone());
+        document.to_string()
     }
 }

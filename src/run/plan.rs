@@ -1,0 +1,180 @@
+//! A scenario's trials with their data and costs, checked before any work starts.
+
+use std::sync::Arc;
+
+use super::datasets::{LazyRows, LazySource};
+use super::{machine, storage};
+use crate::data::{self, DataSettings, Shape};
+use crate::event::{Cancel, TrialPlan};
+use crate::methods::{self, Estimate};
+use crate::scenario::{Scenario, Trial};
+use crate::{Error, Result};
+
+/// Trials whose data is sound and which fit in memory.
+pub struct Plan {
+    pub trials: Vec<PlannedTrial>,
+    pub threads: usize,
+    /// The memory that was free before any data was read.
+    pub available_bytes: f64,
+    /// Of the first repeat's rows.
+    pub data_hash: String,
+}
+
+pub struct PlannedTrial {
+    pub trial: Trial,
+    pub shape: Shape,
+    pub estimate: Estimate,
+    /// The fit's memory with its data's.
+    pub bytes: f64,
+    pub(super) rows: Arc<LazyRows>,
+    pub(super) trials_in_scenario: usize,
+}
+
+impl Plan {
+    /// Reads every data file once, and refuses bad data and trials that cannot fit in memory.
+    pub fn new(scenario: &Scenario, threads: usize, cancel: &Cancel) -> Result<Self> {
+        let available_bytes = machine::available_bytes();
+        let mut plan = Self { trials: Vec::new(), threads, available_bytes, data_hash: String::new() };
+        machine::pool(threads)?.install(|| plan.fill(scenario, cancel))?;
+        Ok(plan)
+    }
+
+    fn fill(&mut self, scenario: &Scenario, cancel: &Cancel) -> Result<()> {
+        let (trials, data) = (scenario.trials(), scenario.data());
+        let rows_of = |source: &Arc<_>, seed| LazyRows::new(source, seed, scenario.dataset_count());
+        let mut hashes = Vec::new();
+        for on_source in trials.chunk_by(|a, b| a.data == b.data) {
+            let (index, first_seed) = (on_source[0].data, on_source[0].seed);
+            let source = LazySource::new(data[index], index);
+            let mut rows = rows_of(&source, first_seed);
+            // The first point's rows stay for its trials; the others' are read again in their turn.
+            let probe = match index {
+                0 => rows.clone(),
+                _ => rows_of(&LazySource::new(data[index], index), first_seed),
+            };
+            let generated = data[index].is_generated();
+            let (shape, test_rows) = if generated {
+                data::shape(data[index])?
+            } else {
+                probe.get(cancel).map(|dataset| (dataset.shape(), dataset.test.len()))?
+            };
+            let data_bytes = self.check_rows(data[index], shape, test_rows)?;
+            for on_rows in on_source.chunk_by(|a, b| a.repeat == b.repeat) {
+                if on_rows[0].repeat > 0 {
+                    rows = rows_of(&source, on_rows[0].seed);
+                }
+                for trial in on_rows {
+                    let estimate = methods::estimate(&trial.settings, shape);
+                    let bytes = data_bytes + estimate.bytes;
+                    check_memory(&format!("model `{}`", trial.model), bytes, self.available_bytes, estimate.limiting_key)?;
+                    let (trial, rows, trials_in_scenario) = (trial.clone(), rows.clone(), trials.len());
+                    self.trials.push(PlannedTrial { trial, shape, estimate, bytes, rows, trials_in_scenario });
+                }
+            }
+            if index == 0 || !generated {
+                hashes.push(probe.get(cancel)?.hash.clone());
+            }
+        }
+        self.data_hash = if hashes.len() == 1 { hashes.remove(0) } else { storage::hash(&hashes.concat()) };
+        Ok(())
+    }
+
+    /// The memory that the rows and their predictions take, if they fit.
+    fn check_rows(&self, settings: &DataSettings, shape: Shape, test_rows: usize) -> Result<f64> {
+        let rows = shape.rows as f64 + test_rows as f64;
+        let bytes = 8.0 * (rows * (shape.dim + shape.outputs) as f64 + test_rows as f64 * shape.outputs as f64);
+        let key = if settings.is_generated() && shape.dim > shape.rows.max(test_rows) {
+            "data.dim"
+        } else if test_rows > shape.rows {
+            "data.test"
+        } else {
+            "data.train"
+        };
+        check_memory("the data", bytes, self.available_bytes, key).map(|()| bytes)
+    }
+
+    /// Keeps the trials of shard I of N.
+    pub fn keep_shard(&mut self, (shard, shards): (usize, usize)) {
+        let costs: Vec<_> = self.trials.iter().map(|planned| planned.estimate.core_seconds).collect();
+        let owners = deal(&costs, shards);
+        self.trials.retain(|planned| owners[planned.trial.index] + 1 == shard);
+    }
+
+    /// The rough time of all the trials.
+    pub fn seconds(&self) -> f64 {
+        let core_seconds: f64 = self.trials.iter().map(|planned| planned.estimate.core_seconds).sum();
+        let each = self.trials.iter().map(|planned| planned.seconds(self.threads));
+        each.fold(core_seconds / self.threads as f64, f64::max)
+    }
+}
+
+impl PlannedTrial {
+    /// The rough time in a run with `threads` threads.
+    pub fn seconds(&self, threads: usize) -> f64 {
+        self.estimate.core_seconds / if self.estimate.parallel { threads as f64 } else { 1.0 }
+    }
+
+    pub(super) fn outline(&self, threads: usize) -> TrialPlan {
+        let Trial { index, model, repeat, seed, swept, .. } = self.trial.clone();
+        TrialPlan { index, model, repeat, seed, swept, estimated_seconds: self.seconds(threads) }
+    }
+}
+
+/// The shard, from 0, of each cost. In each round the dearest trial left goes to the lightest
+/// shard, so that both the counts and the costs come out even.
+fn deal(costs: &[f64], shards: usize) -> Vec<usize> {
+    let mut dearest_first: Vec<_> = (0..costs.len()).collect();
+    dearest_first.sort_by(|&a, &b| costs[b].total_cmp(&costs[a]));
+    let mut loads: Vec<_> = (0..shards.min(costs.len())).map(|shard| (0.0, shard)).collect();
+    let mut owners = vec![0; costs.len()];
+    for round in dearest_first.chunks(shards) {
+        loads.sort_by(|a, b| f64::total_cmp(&a.0, &b.0));
+        for (&trial, (load, shard)) in round.iter().zip(&mut loads) {
+            owners[trial] = *shard;
+            *load += costs[trial];
+        }
+    }
+    owners
+}
+
+pub(super) fn check_memory(what: &str, bytes: f64, available: f64, key: &str) -> Result<()> {
+    if bytes <= available {
+        return Ok(());
+    }
+    let (needed, available) = (describe_bytes(bytes), describe_bytes(available));
+    Err(Error::input(format!("{what} needs about {needed} of memory, but {available} is available; lower `{key}`")))
+}
+
+/// `12 MB` or `3.4 GB`.
+pub fn describe_bytes(bytes: f64) -> String {
+    match bytes {
+        ..1e9 => format!("{:.0} MB", (bytes / 1e6).ceil()),
+        ..1e12 => format!("{:.1} GB", bytes / 1e9),
+        _ => format!("{:.1} TB", bytes / 1e12),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::deal;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn shards_are_even_in_count_and_cost(costs in prop::collection::vec(0.0..100.0, 1..60), shards in 1..9usize) {
+            let owners = deal(&costs, shards);
+            let (mut counts, mut loads) = (vec![0.0; shards], vec![0.0; shards]);
+            for (&owner, cost) in owners.iter().zip(&costs) {
+                counts[owner] += 1.0;
+                loads[owner] += cost;
+            }
+            let largest = |all: &[f64]| all.iter().copied().fold(0.0, f64::max);
+            let spread = |all: &[f64]| largest(all) - all.iter().copied().fold(f64::MAX, f64::min);
+            prop_assert!(spread(&counts) <= 1.0);
+            prop_assert!(spread(&loads) <= largest(&costs) + 1e-9);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The training loop.
+
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use crate::event::{Cancel, StopReason};
+use crate::methods::{self, Job, ModelSettings, Progress, Stepper};
+use crate::model::Predictor;
+use crate::{Error, Result};
+
+/// A fitted function, and the settings that `methods::refit` needs.
+#[derive(Clone, Debug)]
+pub struct Trained {
+    pub predictor: Predictor,
+    pub settings: ModelSettings,
+}
+
+/// Runs the training loop in memory, on the current rayon pool, and writes nothing.
+pub fn train(job: Job, cancel: &Cancel) -> Result<Trained> {
+    job.settings.check()?;
+    let estimate = methods::estimate(&job.settings, job.train.shape(job.task));
+    let available = super::machine::available_bytes();
+    super::plan::check_memory("the fit", estimate.bytes, available, estimate.limiting_key)?;
+    let mut training = Training::new(job)?;
+    match training.run(cancel, |_, _| cancel.check())? {
+        StopReason::Diverged => Err(training.divergence()),
+        _ => Ok(Trained { predictor: training.predictor()?, settings: training.stepper.settings() }),
+    }
+}
+
+/// What the steps so far add up to.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tally {
+    pub steps: usize,
+    /// Spent in the stepper alone.
+    pub seconds: f64,
+    pub solves: usize,
+    pub solvers: Vec<String>,
+    pub kernel_error: Option<f64>,
+    acceptance_sum: f64,
+    acceptance_steps: usize,
+}
+
+impl Tally {
+    fn add(&mut self, progress: &Progress) {
+        self.steps += 1;
+        self.solves += progress.solves.len();
+        for &solver in &progress.solves {
+            if !self.solvers.iter().any(|known| known == solver) {
+                self.solvers.push(solver.to_owned());
+            }
+        }
+        self.kernel_error = progress.kernel_error.or(self.kernel_error);
+        if let Some(acceptance) = progress.acceptance {
+            self.acceptance_sum += acceptance;
+            self.acceptance_steps += 1;
+        }
+    }
+
+    pub fn acceptance(&self) -> Option<f64> {
+        (self.acceptance_steps > 0).then(|| self.acceptance_sum / self.acceptance_steps as f64)
+    }
+}
+
+/// A stepper under the clock.
+pub struct Training {
+    pub stepper: Box<dyn Stepper>,
+    pub tally: Tally,
+    time_budget: Option<f64>,
+    last_note: Option<String>,
+}
+
+impl Training {
+    pub fn new(job: Job) -> Result<Self> {
+        let time_budget = job.settings.time_budget;
+        let began = Instant::now();
+        let stepper = methods::stepper(job)?;
+        let tally = Tally { seconds: began.elapsed().as_secs_f64(), ..Tally::default() };
+        Ok(Self { stepper, tally, time_budget, last_note: None })
+    }
+
+    /// Steps to the end. `after_step` is off the clock, and its error ends the loop.
+    pub fn run(
+        &mut self,
+        cancel: &Cancel,
+        mut after_step: impl FnMut(&Self, &Progress) -> Result<()>,
+    ) -> Result<StopReason> {
+        // A budget binds only once there is a model to keep.
+        let mut budget = None;
+        loop {
+            budget = budget.or_else(|| self.time_budget.filter(|_| self.stepper.predictor().is_some()));
+            let left = budget.map(|budget| budget - self.tally.seconds);
+            if left.is_some_and(|left| left <= 0.0) {
+                return Ok(StopReason::TimeBudget);
+            }
+            let began = Instant::now();
+            let deadline = left.and_then(|left| began.checked_add(Duration::try_from_secs_f64(left).ok()?));
+            let stepped = self.stepper.step(&cancel.until(deadline));
+            self.tally.seconds += began.elapsed().as_secs_f64();
+            let progress = match stepped {
+                Err(Error::Cancelled) if !cancel.is_cancelled() => return Ok(StopReason::TimeBudget),
+                stepped => stepped?,
+            };
+            self.tally.add(&progress);
+            after_step(self, &progress)?;
+            if let Some(reason) = progress.stop {
+                self.last_note = progress.note;
+                return Ok(reason);
+            }
+        }
+    }
+
+    pub fn predictor(&self) -> Result<Predictor> {
+        self.stepper.predictor().ok_or_else(|| Error::failed("the method ended without a model"))
+    }
+
+    /// The error for [`StopReason::Diverged`].
+    pub fn divergence(&self) -> Error {
+        let advice = self.last_note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+        Error::failed(format!("diverged at step {}{advice}", self.tally.steps))
+    }
+}

@@ -1,0 +1,183 @@
+//! `--set KEY=VALUE`.
+
+use std::path::Path;
+
+use toml::{Table, Value};
+
+use super::Scenario;
+use super::checked::{Checked, TABLES};
+use super::fault::{Place, override_error, suggest};
+use super::schema::keys;
+use super::section::{Section, applicable_keys, read_one};
+use crate::Result;
+use crate::data::DataSettings;
+use crate::methods::ModelSettings;
+
+/// A change to one key.
+pub struct Override {
+    /// `seed`, `data.dim`, `model.width` or `model.NAME.width`.
+    pub key: String,
+    /// Absent to restore the default.
+    pub value: Option<Value>,
+    /// How the user wrote it, for messages.
+    pub words: String,
+}
+
+impl Override {
+    fn parse(text: &str) -> Result<Self> {
+        let words = format!("--set {text}");
+        let Some((key, value)) = text.split_once('=') else {
+            let fix = "write KEY=VALUE, such as model.width=64";
+            return Err(override_error(&words, "an override needs a value", fix));
+        };
+        let value = Some(value.trim()).filter(|value| !value.is_empty()).map(read_value);
+        Ok(Self { key: key.trim().to_owned(), value, words })
+    }
+
+    fn selects_method(&self) -> bool {
+        self.key.starts_with("model.") && self.key.ends_with(".method")
+    }
+}
+
+/// TOML, or else text. A shell strips the quotes from `["relu","step"]`, so a list may lack them.
+fn read_value(text: &str) -> Value {
+    let items = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    match (text.parse(), items) {
+        (Ok(Value::Datetime(_)), _) | (Err(_), None) => text.into(),
+        (Ok(value), _) => value,
+        (Err(_), Some(items)) if items.contains('[') => text.into(),
+        (Err(_), Some(items)) => Value::Array(items.split(',').map(str::trim).map(read_value).collect()),
+    }
+}
+
+impl Scenario {
+    /// A copy with each `KEY=VALUE` applied, as by `--set`. An empty value restores the default.
+    /// Paths are relative to the current folder.
+    pub fn with_overrides(&self, overrides: &[impl AsRef<str>]) -> Result<Self> {
+        let overrides = overrides.iter().map(|text| Override::parse(text.as_ref()));
+        self.clone().apply(overrides.collect::<Result<_>>()?, Path::new("."))
+    }
+
+    /// Applies the overrides, whose paths are relative to `folder`, and checks the outcome.
+    pub(super) fn apply(mut self, mut overrides: Vec<Override>, folder: &Path) -> Result<Self> {
+        // A model's method decides which of the other overrides reach it.
+        overrides.sort_by_key(|change| !change.selects_method());
+        for mut change in overrides {
+            let (places, key) = self.reached_by(&change)?;
+            if let (Some(value), [Place::Data]) = (&mut change.value, &places[..]) {
+                resolve_path(&key, value, folder);
+            }
+            for place in places {
+                self.origin.overridden.push((place, key.clone(), change.words.clone()));
+                self.set(place, &key, change.value.clone());
+            }
+        }
+        self.checked = Checked::new(&self.document).map_err(|fault| self.origin.explain(&fault))?;
+        Ok(self)
+    }
+
+    /// The tables that an override changes, and its key in them.
+    fn reached_by(&self, change: &Override) -> Result<(Vec<Place>, String)> {
+        let refuse = |cause: String, fix: String| Err(override_error(&change.words, &cause, &fix));
+        let (places, key) = match change.key.split_once('.') {
+            Some(("data", key)) => (vec![Place::Data], key),
+            Some(("model", rest)) => match rest.rsplit_once('.') {
+                Some((name, key)) => {
+                    let names: Vec<_> = self.checked.models.iter().map(|m| &m.name).collect();
+                    let Some(index) = names.iter().position(|known| *known == name) else {
+                        return refuse(format!("no model is named `{name}`"), suggest(name, &names));
+                    };
+                    (vec![Place::Model(index)], key)
+                }
+                None => (self.models_with(rest), rest),
+            },
+            None if has_key::<ModelSettings>(&change.key) => {
+                let cause = format!("`{}` is a model's key", change.key);
+                return refuse(cause, format!("write model.{}", change.key));
+            }
+            None if has_key::<DataSettings>(&change.key) => {
+                let cause = format!("`{}` is a key of the data", change.key);
+                return refuse(cause, format!("write data.{}", change.key));
+            }
+            None if !TABLES.contains(&change.key.as_str()) => (vec![Place::Top], &*change.key),
+            _ => {
+                let fix = "write KEY, data.KEY, model.KEY or model.NAME.KEY";
+                return refuse(format!("`{}` is not a setting", change.key), fix.to_owned());
+            }
+        };
+        Ok((places, key.to_owned()))
+    }
+
+    /// The models whose method takes `key`. With none it is all of them, so that checking says why.
+    fn models_with(&self, key: &str) -> Vec<Place> {
+        let all = (0..self.checked.models.len()).map(Place::Model);
+        let takes = |&place: &Place| applicable_keys::<ModelSettings>(self.table(place)).contains(&key);
+        let taking: Vec<_> = all.clone().filter(takes).collect();
+        if taking.is_empty() { all.collect() } else { taking }
+    }
+
+    fn set(&mut self, place: Place, key: &str, value: Option<Value>) {
+        let overridden = self.origin.overridden.iter().filter(|(at, ..)| *at == place);
+        let kept: Vec<String> = overridden.map(|(_, key, _)| key.clone()).collect();
+        let table = self.table_mut(place);
+        match (value, place) {
+            (None, _) => table.retain(|other, _| other != key),
+            (Some(value), Place::Data) => insert::<DataSettings>(table, key, value, &kept),
+            (Some(value), Place::Model(_)) => insert::<ModelSettings>(table, key, value, &kept),
+            (Some(value), _) => drop(table.insert(key.to_owned(), value)),
+        }
+    }
+
+    pub(super) fn table(&self, place: Place) -> &Table {
+        let value = match place {
+            Place::Top => return &self.document,
+            Place::Data => &self.document["data"],
+            Place::Model(index) => &self.document["model"][index],
+            Place::Figure(index) => &self.document["figure"][index],
+        };
+        value.as_table().expect("the document was checked")
+    }
+
+    pub(super) fn table_mut(&mut self, place: Place) -> &mut Table {
+        let value = match place {
+            Place::Top => return &mut self.document,
+            Place::Data => &mut self.document["data"],
+            Place::Model(index) => &mut self.document["model"][index],
+            Place::Figure(index) => &mut self.document["figure"][index],
+        };
+        value.as_table_mut().expect("the document was checked")
+    }
+}
+
+fn has_key<T: Section>(name: &str) -> bool {
+    keys::<T>().iter().any(|key| key.name == name)
+}
+
+/// Sets a key. A new method or data source drops the keys that only the old one took, but for
+/// those that are `kept`.
+fn insert<T: Section>(table: &mut Table, key: &str, value: Value, kept: &[String]) {
+    if T::SELECTORS.contains(&key) {
+        let old = applicable_keys::<T>(table);
+        let new = applicable_keys::<T>(&Table::from_iter([(key.to_owned(), value.clone())]));
+        table.retain(|other, _| {
+            let rival = T::SELECTORS.contains(&other) && other != key;
+            let stale = old.contains(&other) && !new.contains(&other);
+            !rival && (!stale || kept.iter().any(|key| key == other))
+        });
+    }
+    table.insert(key.to_owned(), value);
+}
+
+/// Makes a value of `[data]` absolute, if it is a path or a list of them.
+pub fn resolve_path(key: &str, value: &mut Value, folder: &Path) {
+    if let Value::Array(values) = value {
+        return values.iter_mut().for_each(|value| resolve_path(key, value, folder));
+    }
+    let Some(mut settings) = read_one::<DataSettings>(key, value).filter(|_| value.is_str()) else {
+        return;
+    };
+    settings.resolve_paths(folder);
+    if let Some(resolved) = Table::try_from(settings).ok().and_then(|mut table| table.remove(key)) {
+        *value = resolved;
+    }
+}

@@ -1,0 +1,235 @@
+//! One table of a scenario: check its keys and types, and sweep its lists.
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use super::FigureSettings;
+use super::fault::{Fault, Place, suggest};
+use super::schema::{self, Key};
+use crate::SettingError;
+use crate::data::DataSettings;
+use crate::event::Settings;
+use crate::methods::ModelSettings;
+
+/// The most trials that one scenario may hold.
+pub const MAX_TRIALS: usize = 100_000;
+
+/// The settings that one table holds.
+pub trait Section: Clone + Default + Serialize + DeserializeOwned + JsonSchema {
+    /// The keys that decide which other keys apply.
+    const SELECTORS: &[&str] = &[];
+
+    /// Whether a list under `key` is a sweep.
+    fn sweeps(_key: &str) -> bool {
+        false
+    }
+
+    /// The keys that apply, where that depends on the selectors.
+    fn applicable(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
+    fn validate(&self) -> Result<(), SettingError> {
+        Ok(())
+    }
+}
+
+/// The keys above the first table.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Header {
+    /// One line for lists and figures. Default: the file's name.
+    pub title: Option<String>,
+    /// What the scenario shows.
+    pub description: Option<String>,
+    /// The seed of the first repeat; repeat r uses seed + r. Default: 1.
+    pub seed: Option<u64>,
+    /// How many times each model is trained, each time on new data or a new split. Default: 1.
+    pub repeats: Option<usize>,
+    /// The rough length of a run, for lists. Default: an estimate, where the data is generated.
+    pub minutes: Option<f64>,
+    /// The version of the scenario format. Default: 1.
+    pub format_version: Option<u32>,
+}
+
+impl Section for Header {
+    fn sweeps(key: &str) -> bool {
+        key == "seed"
+    }
+
+    fn validate(&self) -> Result<(), SettingError> {
+        if self.repeats == Some(0) {
+            return Err(SettingError::new("repeats", "must be at least 1", "try repeats = 3"));
+        }
+        Ok(())
+    }
+}
+
+impl Section for FigureSettings {}
+
+impl Section for DataSettings {
+    const SELECTORS: &[&str] = &["generator", "formula", "name", "path"];
+
+    fn sweeps(key: &str) -> bool {
+        !Self::COLUMN_KEYS.contains(&key)
+    }
+
+    fn applicable(&self) -> Vec<&'static str> {
+        self.keys()
+    }
+
+    fn validate(&self) -> Result<(), SettingError> {
+        self.check()
+    }
+}
+
+impl Section for ModelSettings {
+    const SELECTORS: &[&str] = &["method"];
+
+    fn sweeps(_key: &str) -> bool {
+        true
+    }
+
+    fn applicable(&self) -> Vec<&'static str> {
+        Self::keys(self.method)
+    }
+
+    fn validate(&self) -> Result<(), SettingError> {
+        self.check()
+    }
+}
+
+/// One point of a table's sweep.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variant<T> {
+    pub settings: T,
+    pub swept: Settings,
+}
+
+/// Every combination of the table's lists, the last key changing fastest.
+pub fn expand<T: Section>(table: &Table, place: Place) -> Result<Vec<Variant<T>>, Fault> {
+    check_types::<T>(table, place)?;
+    let relevant = applicable_keys::<T>(table);
+    let mut seen = HashSet::new();
+    let mut variants = Vec::new();
+    for mut point in combinations::<T>(table, place)? {
+        // In a sweep of methods, each takes the keys that are its own.
+        let own = read::<T>(&point).map(|settings| settings.applicable()).unwrap_or_default();
+        let written = point.len();
+        point.retain(|key, _| own.contains(&key) || !relevant.contains(&key));
+        if point.len() < written && !seen.insert(point.to_string()) {
+            continue;
+        }
+        let settings = read::<T>(&point).expect("each value was read alone");
+        settings.validate().map_err(|error| Fault { place, error })?;
+        let swept = point
+            .iter()
+            .filter(|(key, _)| T::sweeps(key) && table[*key].is_array())
+            .map(|(key, value)| (key.clone(), serde_json::json!(value)));
+        variants.push(Variant { settings, swept: swept.collect() });
+    }
+    Ok(variants)
+}
+
+/// The keys that apply under any value of the table's selectors.
+pub fn applicable_keys<T: Section>(table: &Table) -> Vec<&'static str> {
+    let mut keys = Vec::new();
+    for &selector in T::SELECTORS {
+        let values = table.get(selector).map_or(&[][..], |value| values::<T>(selector, value));
+        let selected = values.iter().filter_map(|value| read_one::<T>(selector, value));
+        for key in selected.flat_map(|settings| settings.applicable()) {
+            if !keys.contains(&key) {
+                keys.push(key);
+            }
+        }
+    }
+    keys
+}
+
+/// The default settings with one key changed, if the value has the right type.
+pub fn read_one<T: Section>(key: &str, value: &Value) -> Option<T> {
+    let mut table = Table::try_from(T::default()).ok()?;
+    table.insert(key.to_owned(), value.clone());
+    read(&table)
+}
+
+fn read<T: Section>(table: &Table) -> Option<T> {
+    table.clone().try_into().ok()
+}
+
+/// The values that a key takes: one, unless it sweeps.
+fn values<'a, T: Section>(key: &str, value: &'a Value) -> &'a [Value] {
+    match value {
+        Value::Array(values) if T::sweeps(key) => values,
+        _ => std::slice::from_ref(value),
+    }
+}
+
+/// Refuses unknown keys, and values of the wrong type.
+pub fn check_types<T: Section>(table: &Table, place: Place) -> Result<(), Fault> {
+    let known = schema::keys::<T>();
+    for (name, value) in table {
+        let Some(key) = known.iter().find(|key| key.name == *name) else {
+            return Err(place.fault(name, "is an unknown key", advise_on_key(name, &known, place)));
+        };
+        let values = values::<T>(name, value);
+        if values.is_empty() {
+            return Err(place.fault(name, "is an empty list", "give it at least one value"));
+        }
+        for value in values {
+            let finite = value.as_float().is_none_or(f64::is_finite);
+            if !finite || read_one::<T>(name, value).is_none() {
+                let problem = format!("must be {}, not {value}", key.expected());
+                return Err(place.fault(name, problem, key.advise_on(value)));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn advise_on_key(name: &str, known: &[Key], place: Place) -> String {
+    let homes = [
+        (schema::keys::<Header>(), "at the top of the file, above every table"),
+        (schema::keys::<ModelSettings>(), "under [[model]]"),
+        (schema::keys::<DataSettings>(), "under [data]"),
+    ];
+    if let Some((_, home)) = homes.iter().find(|(keys, _)| keys.iter().any(|key| key.name == name)) {
+        return format!("`{name}` belongs {home}");
+    }
+    let mut names: Vec<&str> = known.iter().map(|key| key.name.as_str()).collect();
+    match place {
+        Place::Top => names.extend(super::checked::TABLES),
+        Place::Model(_) => names.push("name"),
+        Place::Data | Place::Figure(_) => {}
+    }
+    suggest(name, &names)
+}
+
+fn combinations<T: Section>(table: &Table, place: Place) -> Result<impl Iterator<Item = Table>, Fault> {
+    let mut count = 1;
+    for (key, value) in table {
+        count *= values::<T>(key, value).len();
+        if count > MAX_TRIALS {
+            return Err(too_many_trials(place, key));
+        }
+    }
+    let point = move |index: usize| {
+        let mut period = count;
+        let pick = |(key, value): (&String, &Value)| {
+            let values = values::<T>(key, value);
+            period /= values.len();
+            (key.clone(), values[index / period % values.len()].clone())
+        };
+        table.iter().map(pick).collect()
+    };
+    Ok((0..count).map(point))
+}
+
+pub fn too_many_trials(place: Place, key: &str) -> Fault {
+    let problem = format!("takes the sweep past the limit of {MAX_TRIALS} trials");
+    place.fault(key, problem, "shorten the lists, lower `repeats`, or split the scenario")
+}

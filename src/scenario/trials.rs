@@ -1,0 +1,88 @@
+//! From checked settings to trials.
+
+use super::Scenario;
+use crate::data::{self, DataSettings, Shape};
+use crate::event::Settings;
+use crate::methods::{self, ModelSettings};
+
+/// One model's settings on one seed's data.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trial {
+    /// The position in the scenario, from 0.
+    pub index: usize,
+    pub model: String,
+    pub repeat: usize,
+    pub seed: u64,
+    /// The value of each swept key; those of the data start with `data.`.
+    pub swept: Settings,
+    /// A position in [`Scenario::data`].
+    pub data: usize,
+    pub settings: ModelSettings,
+}
+
+impl Scenario {
+    /// Each point of the `[data]` table's sweep; most scenarios have one.
+    pub fn data(&self) -> Vec<&DataSettings> {
+        self.checked.data.iter().map(|variant| &variant.settings).collect()
+    }
+
+    /// By data, then repeat, then model, so that the trials that share rows are neighbours.
+    pub fn trials(&self) -> Vec<Trial> {
+        let mut trials = Vec::with_capacity(self.trial_count());
+        for (data, point) in self.checked.data.iter().enumerate() {
+            let of_data = point.swept.iter().map(|(key, value)| (format!("data.{key}"), value.clone()));
+            for (repeat, &seed) in self.checked.seeds.iter().enumerate() {
+                for model in &self.checked.models {
+                    for variant in &model.variants {
+                        trials.push(Trial {
+                            index: trials.len(),
+                            model: model.name.clone(),
+                            repeat,
+                            seed,
+                            swept: of_data.clone().chain(variant.swept.clone()).collect(),
+                            data,
+                            settings: variant.settings.clone(),
+                        });
+                    }
+                }
+            }
+        }
+        trials
+    }
+
+    pub fn trial_count(&self) -> usize {
+        self.dataset_count() * self.model_settings().count()
+    }
+
+    /// How many sets of rows the trials use.
+    pub fn dataset_count(&self) -> usize {
+        self.checked.data.len() * self.checked.seeds.len()
+    }
+
+    /// The rough length of a run that takes over a minute.
+    pub fn long_minutes(&self) -> Option<f64> {
+        let minutes = self.checked.header.minutes.or_else(|| self.estimated_minutes());
+        minutes.filter(|&minutes| minutes >= 1.0)
+    }
+
+    fn estimated_minutes(&self) -> Option<f64> {
+        let mut core_seconds = 0.0;
+        for data in self.data() {
+            let shape = generated_shape(data)?;
+            let estimates = self.model_settings().map(|settings| methods::estimate(settings, shape));
+            core_seconds += estimates.map(|estimate| estimate.core_seconds).sum::<f64>();
+        }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Some(core_seconds * self.checked.seeds.len() as f64 / cores as f64 / 60.0)
+    }
+
+    fn model_settings(&self) -> impl Iterator<Item = &ModelSettings> {
+        let variants = self.checked.models.iter().flat_map(|model| &model.variants);
+        variants.map(|variant| &variant.settings)
+    }
+}
+
+/// The training set's size, where no file need be opened to know it.
+pub fn generated_shape(settings: &DataSettings) -> Option<Shape> {
+    settings.is_generated().then(|| data::shape(settings).ok()).flatten().map(|(shape, _)| shape)
+}
