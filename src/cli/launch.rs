@@ -1,12 +1,16 @@
 //! The options of a run, and showing one headless or in the dashboard.
 
+use std::io::{IsTerminal, stdin, stdout};
 use std::path::PathBuf;
 
-use crate::Result;
-use crate::run::{RunOptions, Summary};
+use super::signals;
+use crate::run::{RunFolder, RunOptions, Summary, Work};
 use crate::scenario::Scenario;
+use crate::{Error, Result, headless, tui};
 
-/// Where run folders are kept.
+const MAX_THREADS: i64 = 1024;
+pub const MAX_SHARDS: usize = 100_000;
+
 #[derive(Clone, Debug, clap::Args)]
 pub struct LogsArg {
     /// The folder that holds the runs
@@ -14,10 +18,19 @@ pub struct LogsArg {
     pub logs: PathBuf,
 }
 
-/// The options of a run.
 #[derive(Clone, Debug, clap::Args)]
-pub struct RunArgs {
-    /// Print the summary as JSON
+pub struct ChangeArgs {
+    /// Override a setting: seed=2, data.dim=1, model.width=[64,128] or model.NAME.width=64
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// Take a small version of the scenario, which runs in seconds
+    #[arg(long)]
+    pub quick: bool,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct ViewArgs {
+    /// Print the run's summary as JSON, without the dashboard
     #[arg(long)]
     pub json: bool,
     /// Run without the dashboard
@@ -26,32 +39,120 @@ pub struct RunArgs {
     /// Draw in plain ASCII
     #[arg(long)]
     pub ascii: bool,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct ThreadsArg {
+    /// The number of threads [default: every CPU allotted]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
+    threads: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Device {
+    Cpu,
+    Cuda,
+}
+
+// The options of a run. A doc comment here would replace the help of the command that takes them.
+#[derive(Clone, Debug, clap::Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub changes: ChangeArgs,
+    #[command(flatten)]
+    pub view: ViewArgs,
     #[command(flatten)]
     pub logs: LogsArg,
-    /// The number of threads [default: every CPU allotted]
-    #[arg(long, value_name = "N")]
-    pub threads: Option<usize>,
+    #[command(flatten)]
+    pub threads: ThreadsArg,
+    /// Where to compute; this version has only the CPU
+    #[arg(long, default_value = "cpu")]
+    device: Device,
+    /// Run share I of N of the trials, I from 1; `rflab merge` joins the shares
+    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
+    shard: Option<(usize, usize)>,
+}
+
+fn parse_shard(text: &str) -> Result<(usize, usize), String> {
+    let numbers = text.split_once('/').and_then(|(shard, of)| Some((shard.parse().ok()?, of.parse().ok()?)));
+    numbers
+        .filter(|&(shard, of)| (1..=of).contains(&shard) && of <= MAX_SHARDS)
+        .ok_or_else(|| format!("write I/N with 1 <= I <= N <= {MAX_SHARDS}, such as 2/4"))
+}
+
+impl ChangeArgs {
+    /// Applies `--quick`, then `--set`.
+    pub fn apply(&self, scenario: Scenario) -> Result<Scenario> {
+        if self.quick { scenario.quick()? } else { scenario }.with_overrides(&self.set)
+    }
+}
+
+impl ViewArgs {
+    /// Does `work` without the dashboard, and prints its results.
+    pub fn headless(&self, work: Work) -> Result<Summary> {
+        headless::run(work, &signals::interrupt(), self.json)
+    }
+}
+
+impl ThreadsArg {
+    /// The number asked for or allotted, which from now on also bounds the work outside trials.
+    pub fn settle(&self) -> usize {
+        let threads = self.threads.map_or_else(crate::run::allotted_threads, usize::from);
+        // Only the first call can size rayon's global pool, and later ones ask for the same.
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+        threads
+    }
 }
 
 impl RunArgs {
     /// Applies `--quick`, then `--set`.
-    pub fn apply(&self, _scenario: Scenario) -> Result<Scenario> {
-        todo!()
+    pub fn apply(&self, scenario: Scenario) -> Result<Scenario> {
+        self.changes.apply(scenario)
     }
 
     /// Refuses a device that this build lacks.
     pub fn options(&self) -> Result<RunOptions> {
-        todo!()
+        if self.device == Device::Cuda {
+            return Err(Error::input("this version of rflab has no CUDA back end; use --device cpu"));
+        }
+        Ok(RunOptions { logs: self.logs.logs.clone(), threads: Some(self.threads.settle()), shard: self.shard })
     }
 
     /// Whether the run is shown in the dashboard.
     pub fn wants_dashboard(&self) -> bool {
-        todo!()
+        !self.view.no_tui && !self.view.json && stdin().is_terminal() && stdout().is_terminal()
+    }
+
+    fn dashboard(&self, start: Option<Scenario>) -> Result<tui::Outcome> {
+        let RunOptions { logs, threads, shard } = self.options()?;
+        tui::run(tui::Options { logs, threads, ascii: self.view.ascii, start, shard })
     }
 }
 
 /// Runs a scenario as it is, headless or in the dashboard, and prints its results.
 /// Failed trials and an interrupt still give a summary: end with [`Summary::outcome`].
-pub fn launch(_scenario: Scenario, _args: &RunArgs) -> Result<Summary> {
-    todo!()
+pub fn launch(scenario: Scenario, args: &RunArgs) -> Result<Summary> {
+    if !args.wants_dashboard() {
+        return args.view.headless(Work::New { scenario, options: args.options()? });
+    }
+    let outcome = args.dashboard(Some(scenario))?;
+    match outcome.last_run {
+        Some((path, _)) => RunFolder::open(&path)?.summary(),
+        None if outcome.interrupted => Err(Error::Cancelled),
+        None => Err(Error::input("the scenario did not start; --no-tui prints the reason")),
+    }
+}
+
+/// Opens the dashboard with nothing running.
+pub fn browse(args: &RunArgs) -> Result<()> {
+    args.options()?;
+    if args.changes.quick || !args.changes.set.is_empty() || args.shard.is_some() {
+        return Err(Error::input("--set, --quick and --shard need a scenario; add --scenario NAME"));
+    }
+    if !args.wants_dashboard() {
+        return Err(Error::input(
+            "without a terminal for the dashboard, give --scenario NAME; `rflab list` shows the names",
+        ));
+    }
+    if args.dashboard(None)?.interrupted { Err(Error::Cancelled) } else { Ok(()) }
 }

@@ -44,7 +44,10 @@ pub fn available_bytes() -> f64 {
 
 #[cfg(unix)]
 fn address_space() -> Option<u64> {
-    rlimit::Resource::AS.get_soft().ok()
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the call only fills in `limit`.
+    let known = unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) } == 0;
+    known.then_some(limit.rlim_cur as _)
 }
 
 #[cfg(not(unix))]

@@ -33,7 +33,11 @@ pub struct PlannedTrial {
 impl Plan {
     /// Reads every data file once, and refuses bad data and trials that cannot fit in memory.
     pub fn new(scenario: &Scenario, threads: usize, cancel: &Cancel) -> Result<Self> {
-        let available_bytes = machine::available_bytes();
+        Self::within(machine::available_bytes(), scenario, threads, cancel)
+    }
+
+    /// The same, for a machine with this much memory.
+    pub fn within(available_bytes: f64, scenario: &Scenario, threads: usize, cancel: &Cancel) -> Result<Self> {
         let mut plan = Self { trials: Vec::new(), threads, available_bytes, data_hash: String::new() };
         machine::pool(threads)?.install(|| plan.fill(scenario, cancel))?;
         Ok(plan)

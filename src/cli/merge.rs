@@ -1,0 +1,26 @@
+//! `rflab merge`: join shards into one run.
+
+use super::launch::{LogsArg, ViewArgs};
+use super::signals;
+use crate::Result;
+use crate::run::{self, RunFolder};
+
+/// Join the shards of a scenario into one new run
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Each shard's run folder, or a unique prefix of its name
+    #[arg(required = true, value_name = "RUN")]
+    runs: Vec<String>,
+    #[command(flatten)]
+    view: ViewArgs,
+    #[command(flatten)]
+    logs: LogsArg,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let logs = &args.logs.logs;
+    let shards: Vec<_> = args.runs.iter().map(|run| RunFolder::find(logs, run)).collect::<Result<_>>()?;
+    let summary = run::merge(&shards, logs, &signals::interrupt())?;
+    super::output::print(summary.to_json())?;
+    summary.outcome()
+}
