@@ -27,8 +27,10 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let scenario = args.changes.apply(Scenario::load(&args.scenario)?)?;
     let plan = Plan::new(&scenario, args.threads.settle(), &Cancel::default())?;
-    let columns = ["trial", "model", "seed", "rows", "inputs", "memory", "time"].map(str::to_owned).into();
-    let rows = plan.trials.iter().take(LISTED_TRIALS).map(|planned| row(planned, plan.threads)).collect();
+    let columns =
+        ["trial", "model", "seed", "rows", "inputs", "memory", "time"].map(str::to_owned).into();
+    let rows =
+        plan.trials.iter().take(LISTED_TRIALS).map(|planned| row(planned, plan.threads)).collect();
     print(TEXT.text(scenario.title()))?;
     print(Table { columns, rows }.to_text(TEXT).trim_end())?;
     if plan.trials.len() > LISTED_TRIALS {
@@ -47,7 +49,10 @@ pub fn run(args: &Args) -> Result<()> {
 
 fn row(planned: &PlannedTrial, threads: usize) -> Vec<Cell> {
     let PlannedTrial { trial, shape, bytes, .. } = planned;
-    let swept = trial.swept.iter().map(|(key, value)| format!(" {key}={}", value.to_string().trim_matches('"')));
+    let swept = trial
+        .swept
+        .iter()
+        .map(|(key, value)| format!(" {key}={}", value.to_string().trim_matches('"')));
     let whole = |number: u64| Cell { text: number.to_string(), number: Some(number as f64) };
     let seconds = planned.seconds(threads);
     vec![

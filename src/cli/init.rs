@@ -21,7 +21,9 @@ pub fn run(Args { file }: &Args) -> Result<()> {
     folder
         .and_then(|()| File::create_new(file)?.write_all(include_bytes!("starter.toml")))
         .map_err(|error| match error.kind() {
-            ErrorKind::AlreadyExists => Error::input(format!("{name} already exists; name another file: rflab init FILE")),
+            ErrorKind::AlreadyExists => {
+                Error::input(format!("{name} already exists; name another file: rflab init FILE"))
+            }
             _ => Error::input(format!("cannot write {name}: {error}")),
         })?;
     let quoted = shlex::try_quote(&name).map_err(Error::input)?;

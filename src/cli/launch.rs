@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::signals;
 use crate::run::{RunFolder, RunOptions, Summary, Work};
 use crate::scenario::Scenario;
-use crate::{Error, Result, headless, tui};
+use crate::{Error, Result, tui};
 
 const MAX_THREADS: i64 = 1024;
 pub const MAX_SHARDS: usize = 100_000;
@@ -74,7 +74,8 @@ pub struct RunArgs {
 }
 
 fn parse_shard(text: &str) -> Result<(usize, usize), String> {
-    let numbers = text.split_once('/').and_then(|(shard, of)| Some((shard.parse().ok()?, of.parse().ok()?)));
+    let numbers =
+        text.split_once('/').and_then(|(shard, of)| Some((shard.parse().ok()?, of.parse().ok()?)));
     numbers
         .filter(|&(shard, of)| (1..=of).contains(&shard) && of <= MAX_SHARDS)
         .ok_or_else(|| format!("write I/N with 1 <= I <= N <= {MAX_SHARDS}, such as 2/4"))
@@ -90,7 +91,9 @@ impl ChangeArgs {
 impl ViewArgs {
     /// Does `work` without the dashboard, and prints its results.
     pub fn headless(&self, work: Work) -> Result<Summary> {
-        headless::run(work, &signals::interrupt(), self.json)
+        let summary = crate::run::start(work, &signals::interrupt(), drop).join()?;
+        super::output::print(summary.to_json())?;
+        Ok(summary)
     }
 }
 
@@ -113,9 +116,15 @@ impl RunArgs {
     /// Refuses a device that this build lacks.
     pub fn options(&self) -> Result<RunOptions> {
         if self.device == Device::Cuda {
-            return Err(Error::input("this version of rflab has no CUDA back end; use --device cpu"));
+            return Err(Error::input(
+                "this version of rflab has no CUDA back end; use --device cpu",
+            ));
         }
-        Ok(RunOptions { logs: self.logs.logs.clone(), threads: Some(self.threads.settle()), shard: self.shard })
+        Ok(RunOptions {
+            logs: self.logs.logs.clone(),
+            threads: Some(self.threads.settle()),
+            shard: self.shard,
+        })
     }
 
     /// Whether the run is shown in the dashboard.
@@ -147,7 +156,9 @@ pub fn launch(scenario: Scenario, args: &RunArgs) -> Result<Summary> {
 pub fn browse(args: &RunArgs) -> Result<()> {
     args.options()?;
     if args.changes.quick || !args.changes.set.is_empty() || args.shard.is_some() {
-        return Err(Error::input("--set, --quick and --shard need a scenario; add --scenario NAME"));
+        return Err(Error::input(
+            "--set, --quick and --shard need a scenario; add --scenario NAME",
+        ));
     }
     if !args.wants_dashboard() {
         return Err(Error::input(

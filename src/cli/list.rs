@@ -19,8 +19,15 @@ pub fn run() -> Result<()> {
 fn describe(entry: &Entry) -> String {
     match &entry.scenario {
         Ok(scenario) => {
-            let length = scenario.long_minutes().map(|minutes| format!(", about {}", count(minutes.round() as usize, "minute")));
-            format!("{} ({}{})", scenario.title(), count(scenario.trial_count(), "trial"), length.unwrap_or_default())
+            let length = scenario
+                .long_minutes()
+                .map(|minutes| format!(", about {}", count(minutes.round() as usize, "minute")));
+            format!(
+                "{} ({}{})",
+                scenario.title(),
+                count(scenario.trial_count(), "trial"),
+                length.unwrap_or_default()
+            )
         }
         Err(error) => format!("error: {}", error.to_string().lines().next().unwrap_or_default()),
     }

@@ -19,7 +19,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let logs = &args.logs.logs;
-    let shards: Vec<_> = args.runs.iter().map(|run| RunFolder::find(logs, run)).collect::<Result<_>>()?;
+    let shards: Vec<_> =
+        args.runs.iter().map(|run| RunFolder::find(logs, run)).collect::<Result<_>>()?;
     let summary = run::merge(&shards, logs, &signals::interrupt())?;
     super::output::print(summary.to_json())?;
     summary.outcome()

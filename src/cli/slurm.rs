@@ -37,11 +37,15 @@ pub fn run(args: &Args) -> Result<()> {
     // The nodes' memory is not this machine's.
     let mut plan = Plan::within(f64::INFINITY, &scenario, allotted_threads(), &Cancel::default())?;
     plan.threads = args.cpus.into();
-    let shards = args.shards.map_or(plan.trials.len().min(DEFAULT_SHARDS), |shards| shards as usize);
+    let shards =
+        args.shards.map_or(plan.trials.len().min(DEFAULT_SHARDS), |shards| shards as usize);
 
-    let longest = plan.trials.iter().map(|planned| planned.seconds(plan.threads)).fold(0.0, f64::max);
+    let longest =
+        plan.trials.iter().map(|planned| planned.seconds(plan.threads)).fold(0.0, f64::max);
     let minutes = 10.0 + TIME_MARGIN * (plan.seconds() / shards as f64 + longest) / 60.0;
-    let held = plan.trials.iter().map(|planned| planned.bytes * if planned.estimate.parallel { 1.0 } else { plan.threads as f64 });
+    let held = plan.trials.iter().map(|planned| {
+        planned.bytes * if planned.estimate.parallel { 1.0 } else { plan.threads as f64 }
+    });
     let megabytes = 500.0 + MEMORY_MARGIN * held.fold(0.0, f64::max) / 1e6;
 
     // `#SBATCH` lines have no quoting, so they take only plain characters.
@@ -53,18 +57,21 @@ pub fn run(args: &Args) -> Result<()> {
     for change in &args.changes.set {
         options += &format!(" --set={}", quote(change)?);
     }
-    print(format!(
-        include_str!("slurm.sh.in"),
-        name = name,
-        shards = shards,
-        cpus = args.cpus,
-        minutes = minutes.ceil(),
-        megabytes = megabytes.ceil(),
-        folder = quote(std::env::current_dir().map_err(Error::failed)?)?,
-        rflab = quote(std::env::current_exe().map_err(Error::failed)?)?,
-        logs = quote(std::path::absolute(&args.logs.logs).map_err(Error::input)?)?,
-        options = options,
-    ).trim_end())
+    print(
+        format!(
+            include_str!("slurm.sh.in"),
+            name = name,
+            shards = shards,
+            cpus = args.cpus,
+            minutes = minutes.ceil(),
+            megabytes = megabytes.ceil(),
+            folder = quote(std::env::current_dir().map_err(Error::failed)?)?,
+            rflab = quote(std::env::current_exe().map_err(Error::failed)?)?,
+            logs = quote(std::path::absolute(&args.logs.logs).map_err(Error::input)?)?,
+            options = options,
+        )
+        .trim_end(),
+    )
 }
 
 /// One word for the shell. Control characters could start a line that Slurm or a terminal obeys.
@@ -72,5 +79,7 @@ fn quote(word: impl AsRef<OsStr>) -> Result<String> {
     let word = word.as_ref();
     let text = word.to_str().filter(|text| !text.contains(char::is_control));
     let quoted = text.and_then(|text| shlex::try_quote(text).ok());
-    quoted.map(String::from).ok_or_else(|| Error::input(format!("{word:?} has characters that a job script cannot hold")))
+    quoted.map(String::from).ok_or_else(|| {
+        Error::input(format!("{word:?} has characters that a job script cannot hold"))
+    })
 }

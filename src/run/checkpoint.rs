@@ -16,7 +16,9 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 static INTERVAL: LazyLock<Duration> = LazyLock::new(|| {
     let seconds = std::env::var("RFLAB_CHECKPOINT_SECONDS").ok().and_then(|text| text.parse().ok());
-    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or(Duration::from_secs(5))
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .unwrap_or(Duration::from_secs(5))
 });
 
 #[derive(Serialize, Deserialize)]
@@ -50,7 +52,12 @@ impl<'a> Checkpoint<'a> {
     pub fn save(&mut self, training: &Training, thinning: &Thinning) -> Result<()> {
         let began = Instant::now();
         let stepper = &training.stepper.save()?;
-        let saved = Saved { version: VERSION, tally: training.tally.clone(), thinning: thinning.clone(), stepper };
+        let saved = Saved {
+            version: VERSION,
+            tally: training.tally.clone(),
+            thinning: thinning.clone(),
+            stepper,
+        };
         let bytes = postcard::to_stdvec(&saved).map_err(Error::failed)?;
         // The events must reach at least as far as the checkpoint.
         self.record.flush()?;

@@ -51,7 +51,13 @@ enum State {
 impl LazyRows {
     pub fn new(source: &Arc<LazySource>, seed: u64, siblings: usize) -> Arc<Self> {
         let state = Mutex::new(State::Waiting(source.clone()));
-        Arc::new(Self { settings: source.settings.clone(), source_index: source.index, seed, siblings, state })
+        Arc::new(Self {
+            settings: source.settings.clone(),
+            source_index: source.index,
+            seed,
+            siblings,
+            state,
+        })
     }
 
     pub fn settings(&self) -> &DataSettings {
@@ -75,7 +81,8 @@ impl LazyRows {
             let shape = dataset.shape();
             let row_bytes = 2 * size_of::<f64>() * (shape.dim + shape.outputs);
             let rows = (PREVIEW_BYTES / self.siblings).min(ONE_PREVIEW_BYTES) / row_bytes;
-            let bytes = postcard::to_stdvec(&dataset.sample(rows.clamp(20, 2000))).map_err(Error::failed)?;
+            let bytes = postcard::to_stdvec(&dataset.sample(rows.clamp(20, 2000)))
+                .map_err(Error::failed)?;
             record.store(&file, &bytes, Durability::Cached)?;
         }
         Ok(file)

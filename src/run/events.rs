@@ -21,7 +21,13 @@ pub struct Events {
 impl Events {
     pub(super) fn open(path: PathBuf) -> Result<Self> {
         let file = File::open(&path).map_err(|error| unreadable(&path, error))?;
-        Ok(Self { path, reader: BufReader::new(file), line: Vec::new(), lines_read: 0, bytes_read: 0 })
+        Ok(Self {
+            path,
+            reader: BufReader::new(file),
+            line: Vec::new(),
+            lines_read: 0,
+            bytes_read: 0,
+        })
     }
 
     /// The length of the whole lines read.
@@ -45,8 +51,9 @@ impl Events {
         if self.lines_read == 1 {
             check_version(&self.path, &self.line)?;
         }
-        serde_json::from_slice(&self.line)
-            .map_err(|error| unreadable(&self.path, format!("event {} is damaged ({error})", self.lines_read)))
+        serde_json::from_slice(&self.line).map_err(|error| {
+            unreadable(&self.path, format!("event {} is damaged ({error})", self.lines_read))
+        })
     }
 }
 

@@ -41,7 +41,9 @@ impl RunFolder {
     pub(super) fn create(logs: &Path, scenario: &str, info: RunInfo) -> Result<Claim> {
         let path = Self::publish(logs, scenario, info).map_err(|error| {
             let logs = logs.display();
-            Error::input(format!("cannot write a run in {logs}: {error}; choose another folder with --logs"))
+            Error::input(format!(
+                "cannot write a run in {logs}: {error}; choose another folder with --logs"
+            ))
         })?;
         Self { path }.claim()
     }
@@ -52,7 +54,10 @@ impl RunFolder {
         let stem = folder_name(&info);
         Summary::new(&info, &logs.join(&stem)).write(draft.path())?;
         fs::write(draft.path().join(SCENARIO), scenario)?;
-        fs::write(draft.path().join(EVENTS), serde_json::to_string(&Event::RunStarted(info))? + "\n")?;
+        fs::write(
+            draft.path().join(EVENTS),
+            serde_json::to_string(&Event::RunStarted(info))? + "\n",
+        )?;
         fs::write(draft.path().join(LOG), "")?;
         let mut path = logs.join(&stem);
         for number in 2.. {
@@ -68,17 +73,23 @@ impl RunFolder {
 
     pub(super) fn claim(&self) -> Result<Claim> {
         let lock = File::options().append(true).create(true).open(self.path.join(LOCK));
-        let lock = lock.map_err(|error| Error::input(format!("cannot write {}: {error}", self.path.display())))?;
+        let lock = lock.map_err(|error| {
+            Error::input(format!("cannot write {}: {error}", self.path.display()))
+        })?;
         // A reader holds the lock for an instant, to see whether the run is live.
         for _ in 0..20 {
             match lock.try_lock() {
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
                 // Some cluster file systems have no locks; the run goes on without one.
-                Ok(()) | Err(TryLockError::Error(_)) => return Ok(Claim { folder: self.clone(), _lock: lock }),
+                Ok(()) | Err(TryLockError::Error(_)) => {
+                    return Ok(Claim { folder: self.clone(), _lock: lock });
+                }
             }
         }
         let name = self.name();
-        Err(Error::input(format!("another process is still running and writing {name}; wait for it, or stop it")))
+        Err(Error::input(format!(
+            "another process is still running and writing {name}; wait for it, or stop it"
+        )))
     }
 
     pub fn path(&self) -> &Path {
@@ -109,7 +120,11 @@ impl RunFolder {
     }
 
     /// Reads a file whose `status` a dead writer may have left at running.
-    pub(super) fn read_json<T: DeserializeOwned>(&self, file: &str, status: fn(&mut T) -> &mut Status) -> Result<T> {
+    pub(super) fn read_json<T: DeserializeOwned>(
+        &self,
+        file: &str,
+        status: fn(&mut T) -> &mut Status,
+    ) -> Result<T> {
         // Asked first, so that a run that ends meanwhile does not pass for a killed one.
         let live = self.is_live();
         let (path, bytes) = self.read(file)?;
@@ -182,7 +197,8 @@ pub fn now() -> String {
 fn folder_name(info: &RunInfo) -> String {
     let plain = |c: char| if c.is_alphanumeric() || c == '_' { c } else { '-' };
     let name: String = info.scenario.chars().take(48).map(plain).collect();
-    let shard = info.shard.map(|(shard, shards)| format!("-shard-{shard}-of-{shards}")).unwrap_or_default();
+    let shard =
+        info.shard.map(|(shard, shards)| format!("-shard-{shard}-of-{shards}")).unwrap_or_default();
     format!("{}-{name}{shard}", jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S"))
 }
 
@@ -195,7 +211,9 @@ pub fn check_version(path: &Path, json: &[u8]) -> Result<()> {
     match serde_json::from_slice(json) {
         Ok(Versioned { format_version: found }) if found > FORMAT_VERSION => Err(unreadable(
             path,
-            format!("it has format version {found}, and this rflab reads up to {FORMAT_VERSION}; install a newer rflab"),
+            format!(
+                "it has format version {found}, and this rflab reads up to {FORMAT_VERSION}; install a newer rflab"
+            ),
         )),
         _ => Ok(()),
     }

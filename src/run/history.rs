@@ -53,7 +53,10 @@ impl RunFolder {
     /// The run in this very folder.
     pub fn open(path: &Path) -> Result<Self> {
         if !path.join(EVENTS).is_file() {
-            return Err(Error::input(format!("{} is not a run folder: it has no {EVENTS}", path.display())));
+            return Err(Error::input(format!(
+                "{} is not a run folder: it has no {EVENTS}",
+                path.display()
+            )));
         }
         Ok(Self { path: path.to_owned() })
     }
@@ -63,39 +66,55 @@ impl RunFolder {
         if run == "last" {
             let newest = Self::list(logs)?.into_iter().next().map(|listing| listing.folder);
             let logs = logs.display();
-            return newest.ok_or_else(|| Error::input(format!("{logs} holds no runs; give their folder with --logs")));
+            return newest.ok_or_else(|| {
+                Error::input(format!("{logs} holds no runs; give their folder with --logs"))
+            });
         }
         if let Ok(folder) = Self::open(Path::new(run)).or_else(|_| Self::open(&logs.join(run))) {
             return Ok(folder);
         }
         let mut matches = Self::all_in(logs)?;
-        matches.retain(|folder| folder.name().starts_with(run) && folder.path.join(EVENTS).is_file());
+        matches
+            .retain(|folder| folder.name().starts_with(run) && folder.path.join(EVENTS).is_file());
         matches.sort_by(|a, b| b.path.cmp(&a.path));
         match &matches[..] {
             [only] => Ok(only.clone()),
             [] if Path::new(run).exists() => Self::open(Path::new(run)),
-            [] => Err(Error::input(format!("no run in {} starts with `{run}`; `rflab runs` lists them", logs.display()))),
+            [] => Err(Error::input(format!(
+                "no run in {} starts with `{run}`; `rflab runs` lists them",
+                logs.display()
+            ))),
             several => {
                 let names: Vec<_> = several.iter().take(5).map(Self::name).collect();
                 let (count, names) = (several.len(), names.join(", "));
-                Err(Error::input(format!("`{run}` is ambiguous: {count} runs start with it, such as {names}")))
+                Err(Error::input(format!(
+                    "`{run}` is ambiguous: {count} runs start with it, such as {names}"
+                )))
             }
         }
     }
 
     /// The runs in `logs`, newest first; none if it does not exist.
     pub fn list(logs: &Path) -> Result<Vec<Listing>> {
-        let mut listings: Vec<_> = Self::all_in(logs)?.into_iter().filter_map(Self::listing).collect();
+        let mut listings: Vec<_> =
+            Self::all_in(logs)?.into_iter().filter_map(Self::listing).collect();
         listings.sort_by(|a, b| (&b.started, &b.folder.path).cmp(&(&a.started, &a.folder.path)));
         Ok(listings)
     }
 
     /// A run that cannot be read is listed as failed, and opening it says why.
     fn listing(self) -> Option<Listing> {
-        let listing = self.read_json(STATUS, |listing: &mut Listing| &mut listing.status).ok().or_else(|| {
-            let unreadable = Listing { title: "unreadable".to_owned(), status: Status::Failed, ..Listing::default() };
-            self.path.join(EVENTS).is_file().then_some(unreadable)
-        })?;
+        let listing = self
+            .read_json(STATUS, |listing: &mut Listing| &mut listing.status)
+            .ok()
+            .or_else(|| {
+                let unreadable = Listing {
+                    title: "unreadable".to_owned(),
+                    status: Status::Failed,
+                    ..Listing::default()
+                };
+                self.path.join(EVENTS).is_file().then_some(unreadable)
+            })?;
         Some(Listing { folder: self, ..listing })
     }
 

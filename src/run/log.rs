@@ -6,8 +6,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
-use tracing::field::debug;
-use tracing::{Dispatch, Level, debug, error, info, warn};
+use tracing::{Dispatch, Level, debug, error, field, info, warn};
 use tracing_appender::non_blocking::{NonBlocking, NonBlockingBuilder, WorkerGuard};
 
 use crate::Error;
@@ -42,7 +41,8 @@ impl Log {
     /// Appends to `path`. Dropping the guard waits for what was flushed to be written.
     pub fn open(path: &Path) -> io::Result<(Self, WorkerGuard)> {
         let file = File::options().append(true).create(true).open(path)?;
-        let (writer, guard) = NonBlockingBuilder::default().lossy(false).buffered_lines_limit(16).finish(file);
+        let (writer, guard) =
+            NonBlockingBuilder::default().lossy(false).buffered_lines_limit(16).finish(file);
         let lines = Arc::new(Lines(Mutex::new(BufWriter::with_capacity(1 << 16, writer))));
         let subscriber = tracing_subscriber::fmt()
             .with_writer(lines.clone())
@@ -82,7 +82,7 @@ impl Log {
                 train_mse = step.train.map(|score| score.mse),
                 test_mse = step.test.map(|score| score.mse),
                 test_accuracy = step.test.and_then(|score| score.accuracy),
-                solvers = (!progress.solves.is_empty()).then_some(debug(&progress.solves)),
+                solvers = (!progress.solves.is_empty()).then_some(field::debug(&progress.solves)),
                 "step"
             );
             if let Some(note) = &progress.note {
@@ -100,7 +100,7 @@ impl Log {
                 version = %run.rflab_version,
                 seed = run.seed,
                 trials = run.trials.len(),
-                shard = run.shard.map(debug),
+                shard = run.shard.map(field::debug),
                 threads = run.threads,
                 cpu = run.cpu,
                 data_hash = %run.data_hash,
@@ -137,8 +137,12 @@ impl Log {
                     error!(trial = result.trial, model = result.model, error, "trial failed");
                 }
             }
-            Event::RunEnded { status: Status::Finished, seconds, .. } => info!(seconds, "run finished"),
-            Event::RunEnded { status: Status::Failed, seconds, error } => error!(seconds, error, "run failed"),
+            Event::RunEnded { status: Status::Finished, seconds, .. } => {
+                info!(seconds, "run finished")
+            }
+            Event::RunEnded { status: Status::Failed, seconds, error } => {
+                error!(seconds, error, "run failed")
+            }
             Event::RunEnded { seconds, .. } => warn!(seconds, "run interrupted"),
         });
     }

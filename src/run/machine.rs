@@ -1,7 +1,9 @@
 //! What this process may use: threads and memory.
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use sysinfo::{CpuRefreshKind, MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
+use sysinfo::{
+    CpuRefreshKind, MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System,
+};
 
 use crate::{Error, Result};
 
@@ -14,30 +16,38 @@ pub fn allotted_threads() -> usize {
 
 pub fn pool(threads: usize) -> Result<ThreadPool> {
     let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.map_err(|error| Error::input(format!("cannot start {threads} threads: {error}; lower --threads")))
+    pool.map_err(|error| {
+        Error::input(format!("cannot start {threads} threads: {error}; lower --threads"))
+    })
 }
 
 pub fn cpu() -> String {
-    let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
-    let brand = system.ok().and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()));
+    let system =
+        System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+    let brand =
+        system.ok().and_then(|system| Some(system.cpus().first()?.brand().trim().to_owned()));
     brand.filter(|brand| !brand.is_empty()).unwrap_or_else(|| std::env::consts::ARCH.to_owned())
 }
 
 /// The least that the machine, the container and `ulimit -v` leave free; infinite where unknown.
 pub fn available_bytes() -> f64 {
     let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
-    let (Ok(mut system), Ok(pid)) = (System::new_with_specifics(memory), sysinfo::get_current_pid()) else {
+    let (Ok(mut system), Ok(pid)) =
+        (System::new_with_specifics(memory), sysinfo::get_current_pid())
+    else {
         return f64::INFINITY;
     };
     let detail = ProcessRefreshKind::nothing().without_tasks().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, detail);
     let process = system.process(pid);
-    let container = process.and_then(|process| process.cgroup_limits()).or_else(|| system.cgroup_limits());
+    let container =
+        process.and_then(|process| process.cgroup_limits()).or_else(|| system.cgroup_limits());
     let limits = [
         Some(system.available_memory()).filter(|&bytes| bytes > 0),
         // A container's page cache gives way, so only its resident memory is taken.
         container.map(|limits| limits.total_memory.saturating_sub(limits.rss)),
-        address_space().map(|cap| cap.saturating_sub(process.map_or(0, |process| process.memory()))),
+        address_space()
+            .map(|cap| cap.saturating_sub(process.map_or(0, |process| process.memory()))),
     ];
     limits.into_iter().flatten().min().map_or(f64::INFINITY, |bytes| bytes as f64)
 }

@@ -18,12 +18,15 @@ pub fn merge(folders: &[RunFolder], logs: &Path, cancel: &Cancel) -> Result<Summ
     info.trials = shards.values().flat_map(|(_, info)| info.trials.clone()).collect();
     info.trials.sort_by_key(|plan| plan.index);
     if !info.trials.iter().map(|plan| plan.index).eq(0..first.scenario()?.trial_count()) {
-        return Err(Error::input("the shards overlap or leave trials out; run them all with one version of rflab"));
+        return Err(Error::input(
+            "the shards overlap or leave trials out; run them all with one version of rflab",
+        ));
     }
 
     let claim = RunFolder::create(logs, &first.scenario_text()?, info)?;
     let record = Record::open(claim, Box::new(drop))?;
-    let copied = shards.iter().try_for_each(|(&shard, (folder, _))| copy(shard, folder, &record, cancel));
+    let copied =
+        shards.iter().try_for_each(|(&shard, (folder, _))| copy(shard, folder, &record, cancel));
     record.close(copied)
 }
 
@@ -51,18 +54,25 @@ fn gather(folders: &[RunFolder]) -> Result<BTreeMap<usize, (&RunFolder, RunInfo)
             Status::Finished | Status::Failed => count = of,
             Status::Running => return refuse(format!("shard {shard}/{of} is still running")),
             Status::Interrupted => {
-                return refuse(format!("shard {shard}/{of} was interrupted; finish it with `rflab resume {name}`"));
+                return refuse(format!(
+                    "shard {shard}/{of} was interrupted; finish it with `rflab resume {name}`"
+                ));
             }
         }
         if let Some((twin, _)) = shards.insert(shard, (folder, info)) {
-            return refuse(format!("shard {shard}/{of} is given twice, also as {}", twin.path().display()));
+            return refuse(format!(
+                "shard {shard}/{of} is given twice, also as {}",
+                twin.path().display()
+            ));
         }
     }
     let missing = (1..=count).filter(|shard| !shards.contains_key(shard));
     let missing: Vec<_> = missing.map(|shard| format!("{shard}/{count}")).collect();
     if !missing.is_empty() {
         let missing = missing.join(", ");
-        return Err(Error::input(format!("missing shards: {missing}; run each with --shard, and merge again")));
+        return Err(Error::input(format!(
+            "missing shards: {missing}; run each with --shard, and merge again"
+        )));
     }
     Ok(shards)
 }

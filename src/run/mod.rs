@@ -55,7 +55,10 @@ impl Default for RunOptions {
 #[derive(Clone, Debug)]
 #[expect(clippy::large_enum_variant, reason = "there is one for each run")]
 pub enum Work {
-    New { scenario: Scenario, options: RunOptions },
+    New {
+        scenario: Scenario,
+        options: RunOptions,
+    },
     /// The trials that have not finished, with the run's own number of threads.
     Resume(RunFolder),
 }

@@ -7,7 +7,7 @@ use super::{machine, storage};
 use crate::data::{self, DataSettings, Shape};
 use crate::event::{Cancel, TrialPlan};
 use crate::methods::{self, Estimate};
-use crate::scenario::{Scenario, Trial};
+use crate::scenario::{Scenario, Trial, is_generated};
 use crate::{Error, Result};
 
 /// Trials whose data is sound and which fit in memory.
@@ -37,8 +37,14 @@ impl Plan {
     }
 
     /// The same, for a machine with this much memory.
-    pub fn within(available_bytes: f64, scenario: &Scenario, threads: usize, cancel: &Cancel) -> Result<Self> {
-        let mut plan = Self { trials: Vec::new(), threads, available_bytes, data_hash: String::new() };
+    pub fn within(
+        available_bytes: f64,
+        scenario: &Scenario,
+        threads: usize,
+        cancel: &Cancel,
+    ) -> Result<Self> {
+        let mut plan =
+            Self { trials: Vec::new(), threads, available_bytes, data_hash: String::new() };
         machine::pool(threads)?.install(|| plan.fill(scenario, cancel))?;
         Ok(plan)
     }
@@ -56,7 +62,7 @@ impl Plan {
                 0 => rows.clone(),
                 _ => rows_of(&LazySource::new(data[index], index), first_seed),
             };
-            let generated = data[index].is_generated();
+            let generated = is_generated(data[index]);
             let (shape, test_rows) = if generated {
                 data::shape(data[index])?
             } else {
@@ -70,24 +76,39 @@ impl Plan {
                 for trial in on_rows {
                     let estimate = methods::estimate(&trial.settings, shape);
                     let bytes = data_bytes + estimate.bytes;
-                    check_memory(&format!("model `{}`", trial.model), bytes, self.available_bytes, estimate.limiting_key)?;
-                    let (trial, rows, trials_in_scenario) = (trial.clone(), rows.clone(), trials.len());
-                    self.trials.push(PlannedTrial { trial, shape, estimate, bytes, rows, trials_in_scenario });
+                    check_memory(
+                        &format!("model `{}`", trial.model),
+                        bytes,
+                        self.available_bytes,
+                        estimate.limiting_key,
+                    )?;
+                    let (trial, rows, trials_in_scenario) =
+                        (trial.clone(), rows.clone(), trials.len());
+                    self.trials.push(PlannedTrial {
+                        trial,
+                        shape,
+                        estimate,
+                        bytes,
+                        rows,
+                        trials_in_scenario,
+                    });
                 }
             }
             if index == 0 || !generated {
                 hashes.push(probe.get(cancel)?.hash.clone());
             }
         }
-        self.data_hash = if hashes.len() == 1 { hashes.remove(0) } else { storage::hash(&hashes.concat()) };
+        self.data_hash =
+            if hashes.len() == 1 { hashes.remove(0) } else { storage::hash(&hashes.concat()) };
         Ok(())
     }
 
     /// The memory that the rows and their predictions take, if they fit.
     fn check_rows(&self, settings: &DataSettings, shape: Shape, test_rows: usize) -> Result<f64> {
         let rows = shape.rows as f64 + test_rows as f64;
-        let bytes = 8.0 * (rows * (shape.dim + shape.outputs) as f64 + test_rows as f64 * shape.outputs as f64);
-        let key = if settings.is_generated() && shape.dim > shape.rows.max(test_rows) {
+        let bytes = 8.0
+            * (rows * (shape.dim + shape.outputs) as f64 + test_rows as f64 * shape.outputs as f64);
+        let key = if is_generated(settings) && shape.dim > shape.rows.max(test_rows) {
             "data.dim"
         } else if test_rows > shape.rows {
             "data.test"
@@ -99,14 +120,16 @@ impl Plan {
 
     /// Keeps the trials of shard I of N.
     pub fn keep_shard(&mut self, (shard, shards): (usize, usize)) {
-        let costs: Vec<_> = self.trials.iter().map(|planned| planned.estimate.core_seconds).collect();
+        let costs: Vec<_> =
+            self.trials.iter().map(|planned| planned.estimate.core_seconds).collect();
         let owners = deal(&costs, shards);
         self.trials.retain(|planned| owners[planned.trial.index] + 1 == shard);
     }
 
     /// The rough time of all the trials.
     pub fn seconds(&self) -> f64 {
-        let core_seconds: f64 = self.trials.iter().map(|planned| planned.estimate.core_seconds).sum();
+        let core_seconds: f64 =
+            self.trials.iter().map(|planned| planned.estimate.core_seconds).sum();
         let each = self.trials.iter().map(|planned| planned.seconds(self.threads));
         each.fold(core_seconds / self.threads as f64, f64::max)
     }
@@ -146,7 +169,9 @@ pub(super) fn check_memory(what: &str, bytes: f64, available: f64, key: &str) ->
         return Ok(());
     }
     let (needed, available) = (describe_bytes(bytes), describe_bytes(available));
-    Err(Error::input(format!("{what} needs about {needed} of memory, but {available} is available; lower `{key}`")))
+    Err(Error::input(format!(
+        "{what} needs about {needed} of memory, but {available} is available; lower `{key}`"
+    )))
 }
 
 /// `12 MB` or `3.4 GB`.

@@ -90,7 +90,13 @@ impl Record {
             _claim: claim,
         };
         writer.flush(&folder).map_err(failed)?;
-        Ok(Self { folder, planned, log, failure: OnceLock::new(), writer: Mutex::new(Some(writer)) })
+        Ok(Self {
+            folder,
+            planned,
+            log,
+            failure: OnceLock::new(),
+            writer: Mutex::new(Some(writer)),
+        })
     }
 
     pub fn folder(&self) -> &RunFolder {
@@ -104,7 +110,9 @@ impl Record {
     /// The run's trials that have not finished.
     pub fn pending(&self) -> HashSet<usize> {
         let mut pending: HashSet<_> = self.planned.iter().map(|plan| plan.index).collect();
-        for done in self.lock().iter().flat_map(|writer| writer.summary.with_status(Status::Finished)) {
+        for done in
+            self.lock().iter().flat_map(|writer| writer.summary.with_status(Status::Finished))
+        {
             pending.remove(&done.trial);
         }
         pending
@@ -128,7 +136,8 @@ impl Record {
     /// Writes a file of the run, whole or not at all.
     pub fn store(&self, file: &str, bytes: &[u8], durability: Durability) -> Result<()> {
         self.write(|_| Ok(()))?;
-        storage::write(&self.folder.path().join(file), bytes, durability).map_err(|error| self.fail(&error))
+        storage::write(&self.folder.path().join(file), bytes, durability)
+            .map_err(|error| self.fail(&error))
     }
 
     pub fn flush(&self) -> Result<()> {
@@ -137,7 +146,8 @@ impl Record {
     }
 
     pub fn flush_if_due(&self) -> Result<()> {
-        let due = self.lock().as_ref().is_some_and(|writer| writer.flushed.elapsed() >= FLUSH_INTERVAL);
+        let due =
+            self.lock().as_ref().is_some_and(|writer| writer.flushed.elapsed() >= FLUSH_INTERVAL);
         if due { self.flush() } else { Ok(()) }
     }
 
@@ -147,7 +157,8 @@ impl Record {
         let left_behind = std::mem::take(&mut writer.running).into_values().map(Event::TrialEnded);
         let mut last_events: Vec<_> = left_behind.collect();
         last_events.iter().for_each(|event| writer.summary.apply(event));
-        let failure = self.failure.get().cloned().or(ended.err().filter(|error| *error != Error::Cancelled));
+        let failure =
+            self.failure.get().cloned().or(ended.err().filter(|error| *error != Error::Cancelled));
         let (status, error) = match &failure {
             Some(error) => (Status::Failed, Some(error.to_string())),
             None => verdict(&writer.summary),
@@ -172,7 +183,8 @@ impl Record {
     fn track(&self, writer: &mut Writer, event: &Event) {
         match event {
             Event::TrialStarted(info) => {
-                let Ok(at) = self.planned.binary_search_by_key(&info.trial, |plan| plan.index) else {
+                let Ok(at) = self.planned.binary_search_by_key(&info.trial, |plan| plan.index)
+                else {
                     return;
                 };
                 let result = TrialResult {
@@ -234,7 +246,8 @@ impl Writer {
         if self.summary_is_stale && began >= self.summary_not_before {
             self.summary.seconds = self.seconds();
             self.summary.write(folder.path())?;
-            (self.summary_is_stale, self.summary_not_before) = (false, began + began.elapsed() * 30);
+            (self.summary_is_stale, self.summary_not_before) =
+                (false, began + began.elapsed() * 30);
         }
         Ok(())
     }
@@ -249,10 +262,15 @@ fn verdict(summary: &Summary) -> (Status, Option<String>) {
     }
     let Some(first) = failed.first() else { return (Status::Finished, None) };
     let cause = first.error.as_deref().unwrap_or_default();
-    (Status::Failed, Some(format!("{count} of {planned} trials failed; `{}`: {cause}", first.model)))
+    (
+        Status::Failed,
+        Some(format!("{count} of {planned} trials failed; `{}`: {cause}", first.model)),
+    )
 }
 
 fn unwritable(folder: &RunFolder, error: &io::Error) -> Error {
     let path = folder.path().display();
-    Error::failed(format!("cannot write the run: {error}; once there is room, `rflab resume {path}` goes on"))
+    Error::failed(format!(
+        "cannot write the run: {error}; once there is room, `rflab resume {path}` goes on"
+    ))
 }

@@ -16,7 +16,8 @@ pub fn run(plan: Plan, record: &Record, control: &Control) -> Result<()> {
     let mut trials = plan.trials.into_iter().peekable();
     while let Some(first) = trials.peek() {
         let parallel = first.estimate.parallel;
-        let alike = std::iter::from_fn(|| trials.next_if(|next| next.estimate.parallel == parallel));
+        let alike =
+            std::iter::from_fn(|| trials.next_if(|next| next.estimate.parallel == parallel));
         let batch: Vec<_> = alike.collect();
         if parallel {
             run_batch(batch, 1, plan.threads, record, control)?;

@@ -77,8 +77,16 @@ impl Summary {
 
     /// Writes the summary into `folder`, with the few lines of it that a history needs.
     pub(super) fn write(&self, folder: &Path) -> io::Result<()> {
-        storage::write(&folder.join(SUMMARY), (self.to_json() + "\n").as_bytes(), Durability::Cached)?;
-        storage::write(&folder.join(STATUS), &serde_json::to_vec(&Listing::of(self))?, Durability::Cached)
+        storage::write(
+            &folder.join(SUMMARY),
+            (self.to_json() + "\n").as_bytes(),
+            Durability::Cached,
+        )?;
+        storage::write(
+            &folder.join(STATUS),
+            &serde_json::to_vec(&Listing::of(self))?,
+            Durability::Cached,
+        )
     }
 
     pub fn to_json(&self) -> String {

@@ -71,7 +71,9 @@ mod tests {
         for (trials, bytes, steps) in [(1, 100, 100_000), (6, 20_000, 3000), (4, 2_000_000, 100)] {
             let mut thinning = Thinning::new(trials);
             let saved: Vec<_> = (1..=steps)
-                .filter(|&step| thinning.wants_snapshot(step, steps) && thinning.admit_snapshot(bytes))
+                .filter(|&step| {
+                    thinning.wants_snapshot(step, steps) && thinning.admit_snapshot(bytes)
+                })
                 .collect();
             assert_eq!(saved[0], 1);
             assert!(saved[saved.len() - 1] > steps * 3 / 4);

@@ -25,7 +25,9 @@ pub fn train(job: Job, cancel: &Cancel) -> Result<Trained> {
     let mut training = Training::new(job)?;
     match training.run(cancel, |_, _| cancel.check())? {
         StopReason::Diverged => Err(training.divergence()),
-        _ => Ok(Trained { predictor: training.predictor()?, settings: training.stepper.settings() }),
+        _ => {
+            Ok(Trained { predictor: training.predictor()?, settings: training.stepper.settings() })
+        }
     }
 }
 
@@ -89,17 +91,21 @@ impl Training {
         // A budget binds only once there is a model to keep.
         let mut budget = None;
         loop {
-            budget = budget.or_else(|| self.time_budget.filter(|_| self.stepper.predictor().is_some()));
+            budget =
+                budget.or_else(|| self.time_budget.filter(|_| self.stepper.predictor().is_some()));
             let left = budget.map(|budget| budget - self.tally.seconds);
             if left.is_some_and(|left| left <= 0.0) {
                 return Ok(StopReason::TimeBudget);
             }
             let began = Instant::now();
-            let deadline = left.and_then(|left| began.checked_add(Duration::try_from_secs_f64(left).ok()?));
+            let deadline =
+                left.and_then(|left| began.checked_add(Duration::try_from_secs_f64(left).ok()?));
             let stepped = self.stepper.step(&cancel.until(deadline));
             self.tally.seconds += began.elapsed().as_secs_f64();
             let progress = match stepped {
-                Err(Error::Cancelled) if !cancel.is_cancelled() => return Ok(StopReason::TimeBudget),
+                Err(Error::Cancelled) if !cancel.is_cancelled() => {
+                    return Ok(StopReason::TimeBudget);
+                }
                 stepped => stepped?,
             };
             self.tally.add(&progress);

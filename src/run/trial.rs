@@ -50,7 +50,8 @@ pub fn run(planned: &PlannedTrial, record: &Record, control: &Control) -> Result
     match ended {
         Ok(()) => result.status = Status::Finished,
         Err(Error::Cancelled) => {
-            (result.status, result.stop_reason) = (Status::Interrupted, Some(StopReason::Interrupted));
+            (result.status, result.stop_reason) =
+                (Status::Interrupted, Some(StopReason::Interrupted));
         }
         Err(error) => {
             (result.status, result.error) = (Status::Failed, Some(error.to_string()));
@@ -80,8 +81,12 @@ impl Runner<'_> {
         let cancel = &self.control.abort;
         let dataset = self.planned.rows.get(cancel)?;
         let mut training = self.start(&dataset)?;
-        let live = Dataset { train: dataset.sample(LIVE_TRAIN_ROWS).train, ..dataset.sample(LIVE_TEST_ROWS) };
-        let stopped = training.run(cancel, |training, progress| self.after_step(training, progress, &live));
+        let live = Dataset {
+            train: dataset.sample(LIVE_TRAIN_ROWS).train,
+            ..dataset.sample(LIVE_TEST_ROWS)
+        };
+        let stopped =
+            training.run(cancel, |training, progress| self.after_step(training, progress, &live));
 
         let tally = training.tally.clone();
         let result = &mut self.result;
@@ -132,7 +137,12 @@ impl Runner<'_> {
         Ok(training)
     }
 
-    fn after_step(&mut self, training: &Training, progress: &Progress, live: &Dataset) -> Result<()> {
+    fn after_step(
+        &mut self,
+        training: &Training,
+        progress: &Progress,
+        live: &Dataset,
+    ) -> Result<()> {
         let is_last = progress.stop.is_some();
         let mut step = Step {
             trial: self.result.trial,
@@ -166,11 +176,17 @@ impl Runner<'_> {
         proceed
     }
 
-    fn snapshot(&mut self, predictor: Predictor, live: &Dataset, step: &Step) -> Result<Option<String>> {
+    fn snapshot(
+        &mut self,
+        predictor: Predictor,
+        live: &Dataset,
+        step: &Step,
+    ) -> Result<Option<String>> {
         if !self.thinning.wants_snapshot(step.step, step.steps) {
             return Ok(None);
         }
-        let bytes = Model { encoding: live.encoding.clone(), predictor, calibration: None }.to_bytes()?;
+        let bytes =
+            Model { encoding: live.encoding.clone(), predictor, calibration: None }.to_bytes()?;
         if !self.thinning.admit_snapshot(bytes.len()) {
             return Ok(None);
         }
@@ -189,22 +205,31 @@ impl Runner<'_> {
         let test = finite(dataset.score(predictions.view(), &dataset.test));
         self.note_scores(self.score(&predictor, dataset, &train)?, test);
         if test.is_none() && !dataset.test.is_empty() {
-            return Err(Error::failed("the test error is not finite; look for extreme values in the test rows"));
+            return Err(Error::failed(
+                "the test error is not finite; look for extreme values in the test rows",
+            ));
         }
         self.result.confusion = dataset.confusion(predictions.view(), &dataset.test);
         self.result.width = Some(predictor.width());
 
-        let calibration = Calibration::fit(dataset.task, predictor.link, predictions.view(), &dataset.test);
+        let calibration =
+            Calibration::fit(dataset.task, predictor.link, predictions.view(), &dataset.test);
         let model = Model { encoding: dataset.encoding.clone(), predictor, calibration };
         let file = format!("models/{}.safetensors", self.result.trial);
         // Waiting for the disk would outlast a short trial.
-        let durability = if self.result.seconds > 1.0 { Durability::Synced } else { Durability::Cached };
+        let durability =
+            if self.result.seconds > 1.0 { Durability::Synced } else { Durability::Cached };
         self.record.store(&file, &model.to_bytes()?, durability)?;
         self.result.model_file = Some(file);
         Ok(())
     }
 
-    fn score(&self, predictor: &Predictor, dataset: &Dataset, rows: &Rows) -> Result<Option<Score>> {
+    fn score(
+        &self,
+        predictor: &Predictor,
+        dataset: &Dataset,
+        rows: &Rows,
+    ) -> Result<Option<Score>> {
         let predictions = predictor.predict(rows.x.view(), &self.control.abort)?;
         Ok(finite(dataset.score(predictions.view(), rows)))
     }

@@ -21,7 +21,11 @@ const PATIENCE: Duration = Duration::from_millis(450);
 
 /// Starts `work` on a worker thread and returns at once. Raising `interrupt` stops it, as
 /// [`RunHandle::stop`] does. Training waits for `sink`, which should only send on a channel.
-pub fn start(work: Work, interrupt: &Cancel, sink: impl FnMut(Update) + Send + 'static) -> RunHandle {
+pub fn start(
+    work: Work,
+    interrupt: &Cancel,
+    sink: impl FnMut(Update) + Send + 'static,
+) -> RunHandle {
     let control = Control::new(interrupt);
     let flags = control.clone();
     let sink = Arc::new(Mutex::new(sink));
@@ -74,7 +78,11 @@ impl Drop for RunHandle {
     }
 }
 
-fn conduct(work: Work, control: &Control, send: impl Fn(Update) + Send + 'static) -> Result<Summary> {
+fn conduct(
+    work: Work,
+    control: &Control,
+    send: impl Fn(Update) + Send + 'static,
+) -> Result<Summary> {
     let (claim, mut plan) = match work {
         Work::New { scenario, options } => create(scenario, &options, control)?,
         Work::Resume(folder) => reopen(&folder, control)?,

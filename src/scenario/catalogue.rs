@@ -47,8 +47,13 @@ impl Scenario {
             None => {
                 let names: Vec<_> = index.iter().map(|(name, _)| name).collect();
                 let advice = closest(&stem(wanted), &names)
-                    .map_or("`rflab list` shows the names".to_owned(), |name| format!("did you mean `{name}`?"));
-                Err(Error::input(format!("no scenario or file is named {}; {advice}", wanted.display())))
+                    .map_or("`rflab list` shows the names".to_owned(), |name| {
+                        format!("did you mean `{name}`?")
+                    });
+                Err(Error::input(format!(
+                    "no scenario or file is named {}; {advice}",
+                    wanted.display()
+                )))
             }
         }
     }
@@ -58,7 +63,9 @@ impl Scenario {
         let label = path.display().to_string();
         let mut text = String::new();
         File::open(path)
-            .and_then(|file| DecodeReaderBytes::new(file).take(MAX_BYTES as u64 + 1).read_to_string(&mut text))
+            .and_then(|file| {
+                DecodeReaderBytes::new(file).take(MAX_BYTES as u64 + 1).read_to_string(&mut text)
+            })
             .map_err(|error| Error::input(format!("cannot read the scenario {label}: {error}")))?;
         if text.len() > MAX_BYTES {
             return Err(Error::input(format!(
@@ -75,7 +82,8 @@ fn index() -> Vec<(String, Option<PathBuf>)> {
     let mut index: Vec<_> = built_in.map(|path| (stem(path), None)).collect();
     index.sort_by_key(|(name, _)| (name != FIRST, name.clone()));
 
-    let local = fs::read_dir(LOCAL_FOLDER).into_iter().flatten().flatten().map(|entry| entry.path());
+    let local =
+        fs::read_dir(LOCAL_FOLDER).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut local: Vec<_> = local.filter(|path| is_scenario(path) && path.is_file()).collect();
     local.sort();
     for path in local {

@@ -44,14 +44,23 @@ impl Scenario {
     }
 }
 
-fn list<T: Section>(prefix: &str, table: &Table, names: &[&str], defaults: Option<T>) -> Vec<Setting> {
+fn list<T: Section>(
+    prefix: &str,
+    table: &Table,
+    names: &[&str],
+    defaults: Option<T>,
+) -> Vec<Setting> {
     let known = keys::<T>();
     let defaults = defaults.and_then(|settings| Table::try_from(settings).ok()).unwrap_or_default();
     let setting = |&name: &&str| Setting {
         key: format!("{prefix}{name}"),
         value: table.get(name).or(defaults.get(name)).map(Value::to_string).unwrap_or_default(),
         is_default: !table.contains_key(name),
-        help: known.iter().find(|key| key.name == name).map(|key| key.help.clone()).unwrap_or_default(),
+        help: known
+            .iter()
+            .find(|key| key.name == name)
+            .map(|key| key.help.clone())
+            .unwrap_or_default(),
     };
     names.iter().map(setting).collect()
 }

@@ -18,7 +18,7 @@ pub use figure::FigureSettings;
 pub use listing::Setting;
 pub use schema::json_schema;
 use toml::{Table, Value};
-pub use trials::Trial;
+pub use trials::{Trial, is_generated};
 
 use self::checked::Checked;
 use self::fault::Origin;

@@ -46,7 +46,9 @@ fn read_value(text: &str) -> Value {
         (Ok(Value::Datetime(_)), _) | (Err(_), None) => text.into(),
         (Ok(value), _) => value,
         (Err(_), Some(items)) if items.contains('[') => text.into(),
-        (Err(_), Some(items)) => Value::Array(items.split(',').map(str::trim).map(read_value).collect()),
+        (Err(_), Some(items)) => {
+            Value::Array(items.split(',').map(str::trim).map(read_value).collect())
+        }
     }
 }
 
@@ -85,7 +87,10 @@ impl Scenario {
                 Some((name, key)) => {
                     let names: Vec<_> = self.checked.models.iter().map(|m| &m.name).collect();
                     let Some(index) = names.iter().position(|known| *known == name) else {
-                        return refuse(format!("no model is named `{name}`"), suggest(name, &names));
+                        return refuse(
+                            format!("no model is named `{name}`"),
+                            suggest(name, &names),
+                        );
                     };
                     (vec![Place::Model(index)], key)
                 }
@@ -111,7 +116,8 @@ impl Scenario {
     /// The models whose method takes `key`. With none it is all of them, so that checking says why.
     fn models_with(&self, key: &str) -> Vec<Place> {
         let all = (0..self.checked.models.len()).map(Place::Model);
-        let takes = |&place: &Place| applicable_keys::<ModelSettings>(self.table(place)).contains(&key);
+        let takes =
+            |&place: &Place| applicable_keys::<ModelSettings>(self.table(place)).contains(&key);
         let taking: Vec<_> = all.clone().filter(takes).collect();
         if taking.is_empty() { all.collect() } else { taking }
     }

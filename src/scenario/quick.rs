@@ -33,7 +33,11 @@ impl Scenario {
     fn shrink(&mut self) {
         self.document.retain(|key, _| key != "repeats");
         let defaults = Table::try_from(self.checked.data[0].settings.with_defaults());
-        shrink::<DataSettings>(self.table_mut(Place::Data), &DATA_CAPS, &defaults.unwrap_or_default());
+        shrink::<DataSettings>(
+            self.table_mut(Place::Data),
+            &DATA_CAPS,
+            &defaults.unwrap_or_default(),
+        );
         for index in 0..self.checked.models.len() {
             let table = self.table_mut(Place::Model(index));
             table.retain(|key, _| !DROPPED.contains(&key));

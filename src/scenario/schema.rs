@@ -49,7 +49,8 @@ impl Key {
     /// `a number or "auto"`.
     pub fn expected(&self) -> String {
         let kinds = self.kinds.iter().map(|kind| kind.to_string());
-        let mut all: Vec<_> = kinds.chain(self.choices.iter().map(|c| format!("\"{c}\""))).collect();
+        let mut all: Vec<_> =
+            kinds.chain(self.choices.iter().map(|c| format!("\"{c}\""))).collect();
         let last = all.pop().unwrap_or_default();
         if all.is_empty() { last } else { format!("{} or {last}", all.join(", ")) }
     }
@@ -117,7 +118,8 @@ pub fn json_schema() -> Value {
     tables["data"] = table::<DataSettings>();
     tables["model"] = json!({"type": "array", "items": model, "minItems": 1});
     tables["figure"] = json!({"type": "array", "items": table::<FigureSettings>()});
-    tables["quick"] = json!({"description": "The overrides that --quick applies.", "type": "object"});
+    tables["quick"] =
+        json!({"description": "The overrides that --quick applies.", "type": "object"});
     schema
 }
 

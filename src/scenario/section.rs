@@ -197,7 +197,8 @@ fn advise_on_key(name: &str, known: &[Key], place: Place) -> String {
         (schema::keys::<ModelSettings>(), "under [[model]]"),
         (schema::keys::<DataSettings>(), "under [data]"),
     ];
-    if let Some((_, home)) = homes.iter().find(|(keys, _)| keys.iter().any(|key| key.name == name)) {
+    if let Some((_, home)) = homes.iter().find(|(keys, _)| keys.iter().any(|key| key.name == name))
+    {
         return format!("`{name}` belongs {home}");
     }
     let mut names: Vec<&str> = known.iter().map(|key| key.name.as_str()).collect();
@@ -209,7 +210,10 @@ fn advise_on_key(name: &str, known: &[Key], place: Place) -> String {
     suggest(name, &names)
 }
 
-fn combinations<T: Section>(table: &Table, place: Place) -> Result<impl Iterator<Item = Table>, Fault> {
+fn combinations<T: Section>(
+    table: &Table,
+    place: Place,
+) -> Result<impl Iterator<Item = Table>, Fault> {
     let mut count = 1;
     for (key, value) in table {
         count *= values::<T>(key, value).len();

@@ -30,7 +30,8 @@ impl Scenario {
     pub fn trials(&self) -> Vec<Trial> {
         let mut trials = Vec::with_capacity(self.trial_count());
         for (data, point) in self.checked.data.iter().enumerate() {
-            let of_data = point.swept.iter().map(|(key, value)| (format!("data.{key}"), value.clone()));
+            let of_data =
+                point.swept.iter().map(|(key, value)| (format!("data.{key}"), value.clone()));
             for (repeat, &seed) in self.checked.seeds.iter().enumerate() {
                 for model in &self.checked.models {
                     for variant in &model.variants {
@@ -69,7 +70,8 @@ impl Scenario {
         let mut core_seconds = 0.0;
         for data in self.data() {
             let shape = generated_shape(data)?;
-            let estimates = self.model_settings().map(|settings| methods::estimate(settings, shape));
+            let estimates =
+                self.model_settings().map(|settings| methods::estimate(settings, shape));
             core_seconds += estimates.map(|estimate| estimate.core_seconds).sum::<f64>();
         }
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -84,5 +86,9 @@ impl Scenario {
 
 /// The training set's size, where no file need be opened to know it.
 pub fn generated_shape(settings: &DataSettings) -> Option<Shape> {
-    settings.is_generated().then(|| data::shape(settings).ok()).flatten().map(|(shape, _)| shape)
+    is_generated(settings).then(|| data::shape(settings).ok()).flatten().map(|(shape, _)| shape)
+}
+
+pub fn is_generated(settings: &DataSettings) -> bool {
+    settings.generator.is_some() || settings.formula.is_some()
 }
