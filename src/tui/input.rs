@@ -1,0 +1,103 @@
+//! Sends keys and the mouse to the overlay, or through the key table.
+
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEventKind};
+use ratatui::layout::Position;
+
+use super::app::App;
+use super::canvas::{List, Target};
+use super::keys::{self, Action, Motion};
+use super::tabs::Tab;
+
+impl App {
+    /// Says whether the screen may have changed.
+    pub fn input(&mut self, event: &Event) -> bool {
+        match event {
+            Event::Key(key) if key.is_release() => return false,
+            Event::Key(key) => self.press(*key),
+            Event::Paste(text) if self.overlay.as_ref().is_some_and(|open| open.takes_text()) => {
+                let letters = text.chars().filter(|letter| !letter.is_control());
+                letters.for_each(|letter| self.press(KeyCode::Char(letter).into()));
+            }
+            Event::Mouse(mouse) => {
+                let at = Position::new(mouse.column, mouse.row);
+                let under = self.targets.iter().rfind(|(area, _)| area.contains(at));
+                let target = under.map(|&(_, target)| target);
+                match mouse.kind {
+                    MouseEventKind::Down(MouseButton::Left) => self.click(target),
+                    MouseEventKind::ScrollUp => self.scroll(target, -1),
+                    MouseEventKind::ScrollDown => self.scroll(target, 1),
+                    _ => return false,
+                }
+            }
+            Event::Resize(..) => {}
+            _ => return false,
+        }
+        self.run_tab.painter.hurry();
+        true
+    }
+
+    fn press(&mut self, key: KeyEvent) {
+        self.notice = None;
+        if key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL {
+            self.interrupt(true);
+        } else if let Some(overlay) = self.overlay.take() {
+            overlay.press(key, self);
+        } else if let Some(action) = keys::action(self.scope(), key) {
+            self.act(action);
+        }
+    }
+
+    /// A click selects a row, and a click on the selected row acts as Enter.
+    fn click(&mut self, target: Option<Target>) {
+        self.notice = None;
+        match target {
+            Some(Target::Row(List::Overlay, row)) => self.click_row(List::Overlay, row),
+            _ if self.overlay.is_some() => self.press(KeyCode::Esc.into()),
+            Some(Target::Row(list, row)) => self.click_row(list, row),
+            Some(Target::Button(action)) => self.act(action),
+            None => {}
+        }
+    }
+
+    fn click_row(&mut self, list: List, row: usize) {
+        let scope = self.scope();
+        self.focus(list);
+        let cursor = match list {
+            List::Scenarios => &mut self.shelf.cursor,
+            List::Settings => &mut self.run_tab.settings.cursor,
+            List::History => &mut self.history_tab.cursor,
+            List::Trials => return self.run_tab.watch(row),
+            List::Overlay => match self.overlay.as_mut().and_then(|overlay| overlay.cursor()) {
+                Some(cursor) => cursor,
+                None => return,
+            },
+        };
+        if std::mem::replace(&mut cursor.row, row) == row && scope == self.scope() {
+            self.press(KeyCode::Enter.into());
+        } else if list == List::Scenarios {
+            self.run_tab.is_browsing = true;
+        }
+    }
+
+    /// The wheel moves the list under it, and scrubs over a figure.
+    fn scroll(&mut self, target: Option<Target>, by: isize) {
+        match target {
+            _ if self.overlay.is_some() => {
+                self.press(if by < 0 { KeyCode::Up } else { KeyCode::Down }.into());
+            }
+            Some(Target::Row(List::Trials, _)) => self.act(Action::CycleTrial(by)),
+            Some(Target::Row(list, _)) => {
+                self.focus(list);
+                self.act(Action::Move(Motion::Rows(by)));
+            }
+            _ if self.tab == Tab::Run => self.act(Action::Scrub(by)),
+            _ => self.act(Action::Move(Motion::Rows(3 * by))),
+        }
+    }
+
+    fn focus(&mut self, list: List) {
+        if matches!(list, List::Scenarios | List::Settings) {
+            self.run_tab.is_tweaking = list == List::Settings;
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Starting runs, and what happens when they open and close.
+
+use std::io;
+use std::process::ExitStatus;
+
+use super::app::App;
+use super::overlays::Overlay;
+use super::runner::Job;
+use super::shelf::Origin;
+use super::tabs::Tab;
+use super::theme;
+use crate::event::Status;
+use crate::plot::duration;
+use crate::run::{RunFolder, RunOptions, Summary, Work};
+use crate::scenario::Scenario;
+use crate::{Error, Result};
+
+impl App {
+    /// The selected scenario as a job, or else a notice of why it cannot run.
+    pub fn selected_job(&mut self, quick: bool) -> Option<Job> {
+        let item = self.shelf.selected_mut()?;
+        item.last_run = None;
+        let (name, tweaks) = (item.entry.name.clone(), item.tweaks());
+        let scenario = item.scenario().and_then(|it| if quick { it.quick() } else { Ok(it.clone()) });
+        let scenario = scenario.map_err(|error| self.report(Err(error))).ok()?;
+        let tweaks = if quick { format!("quick {tweaks}").trim_end().to_owned() } else { tweaks };
+        Some(Job { name, tweaks, work: Work::New { scenario, options: self.options.clone() } })
+    }
+
+    /// Runs a job, after those that are there already.
+    pub fn submit(&mut self, job: Job) {
+        if self.runner.active.is_some() {
+            let place = self.runner.queue.len() + 1;
+            self.say(format!("Queued {}: number {place} in line.", job.name), theme::GOOD);
+        }
+        self.runner.queue.push_back(job);
+        self.runner.advance(true, &self.outbox);
+    }
+
+    /// Puts a scenario from outside the catalogue on the list, and runs it.
+    pub fn adopt_and_run(&mut self, scenario: Scenario, shard: Option<(usize, usize)>) {
+        self.shelf.adopt(scenario.clone(), Origin::Given);
+        self.tab = Tab::Run;
+        let (name, options) = (scenario.name().to_owned(), RunOptions { shard, ..self.options.clone() });
+        self.submit(Job { name, tweaks: String::new(), work: Work::New { scenario, options } });
+    }
+
+    /// Shows a run in the Run tab, from its latest step.
+    pub fn show_run(&mut self, folder: RunFolder, scenario: &str) {
+        if self.runs.shown().is_none_or(|shown| shown.state.info.scenario != scenario) {
+            self.run_tab.forget_figures();
+        }
+        self.runs.show(folder, scenario, &self.outbox);
+        self.run_tab.follow();
+    }
+
+    pub fn run_opened(&mut self, folder: RunFolder) {
+        let Some(active) = &mut self.runner.active else { return };
+        active.has_folder = true;
+        let (name, takes_screen) = (active.name.clone(), active.takes_screen || self.runs.shows_own());
+        self.runs.adopt(folder.clone(), active.tweaks.clone(), &self.outbox);
+        if takes_screen {
+            self.show_run(folder, &name);
+        }
+    }
+
+    pub fn run_closed(&mut self, summary: Result<Summary>, report_error: Option<Error>) {
+        let Some(active) = self.runner.active.take() else { return };
+        let name = active.name;
+        match &summary {
+            Ok(summary) => {
+                self.outcome.last_run = Some((summary.run_dir.clone(), summary.status));
+                let (_, word) = theme::status(Some(summary.status));
+                let (time, folder) = (duration(summary.seconds), summary.run_dir.display());
+                self.say(format!("{name} {word} after {time}: {folder}"), word.style);
+            }
+            Err(Error::Cancelled) => self.say(format!("{name} was stopped."), theme::WARNING),
+            Err(_) => self.say(format!("{name} could not run."), theme::BAD),
+        }
+        let status = match summary {
+            Err(Error::Cancelled) => Ok(Status::Interrupted),
+            summary => summary.map(|summary| summary.status),
+        };
+        // The Run tab shows the selected scenario's failure in a panel; any other needs a box.
+        let is_seen = self.tab == Tab::Run && self.shelf.selected().is_some_and(|item| item.entry.name == name);
+        let unseen = status.clone().err().filter(|_| !is_seen).or(report_error);
+        self.overlay = self.overlay.take().or(unseen.map(Overlay::Problem));
+        self.shelf.record(&name, status);
+        self.runner.advance(false, &self.outbox);
+    }
+
+    /// Picks up what `$EDITOR` did to `file`.
+    pub fn edited(&mut self, file: std::path::PathBuf, status: io::Result<ExitStatus>) {
+        let outcome = match status {
+            Ok(status) if status.success() => Ok(format!("Read {} again.", file.display())),
+            Ok(status) => Err(Error::failed(format!("the editor ended with {status}"))),
+            Err(error) => Err(Error::failed(format!("{error}; set $EDITOR to your editor"))),
+        };
+        self.shelf.refresh();
+        self.shelf.reload_selected(file);
+        self.report(outcome);
+    }
+}

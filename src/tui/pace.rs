@@ -1,0 +1,30 @@
+//! Keeps repeated work to a small share of one core, so that training does not feel it.
+
+use std::time::{Duration, Instant};
+
+/// The work rests for this many times as long as it took.
+const REST_RATIO: u32 = 30;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    pub ready_at: Instant,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { ready_at: Instant::now() }
+    }
+}
+
+impl Pace {
+    /// The pace after work that began at `started`, resting for a time within these milliseconds.
+    pub fn after(started: Instant, shortest: u64, longest: u64) -> Self {
+        let rest = started.elapsed() * REST_RATIO;
+        let rest = rest.clamp(Duration::from_millis(shortest), Duration::from_millis(longest));
+        Self { ready_at: Instant::now() + rest }
+    }
+
+    pub fn is_ready(self) -> bool {
+        Instant::now() >= self.ready_at
+    }
+}

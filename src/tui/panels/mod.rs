@@ -1,0 +1,16 @@
+//! The parts of the screen, one to a file.
+
+pub mod about;
+pub mod alert;
+pub mod compared_runs;
+pub mod figures;
+pub mod footer;
+pub mod header;
+pub mod log;
+pub mod metrics;
+pub mod past_run;
+pub mod past_runs;
+pub mod scenarios;
+pub mod settings;
+pub mod table;
+pub mod trials;

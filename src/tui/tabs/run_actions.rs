@@ -1,0 +1,139 @@
+//! What the keys of the Run tab do.
+
+use super::run::Watched;
+use crate::report::export_figure;
+use crate::tui::actions::stem;
+use crate::tui::app::App;
+use crate::tui::cursor::cycle;
+use crate::tui::keys::Action;
+use crate::tui::overlays::{Prompt, Purpose};
+use crate::tui::panels::figures;
+use crate::tui::theme;
+
+/// About how many presses scrub through a whole trial.
+const SCRUB_STOPS: usize = 40;
+
+pub fn act(app: &mut App, action: Action) {
+    let state = &mut app.run_tab;
+    match action {
+        Action::Move(motion) if state.is_tweaking => {
+            let len = app.shelf.selected().map_or(0, |item| item.settings.len());
+            state.settings.cursor.go(motion, len);
+        }
+        Action::Move(motion) => {
+            let len = app.shelf.visible().len();
+            app.shelf.cursor.go(motion, len);
+            (state.is_browsing, state.is_zoomed) = (true, false);
+        }
+        Action::Back if state.is_zoomed => state.is_zoomed = false,
+        Action::Back if state.is_tweaking => state.is_tweaking = false,
+        Action::Back => app.shelf.set_filter(""),
+        Action::Filter => {
+            (state.is_tweaking, state.is_zoomed, state.is_browsing) = (false, false, true);
+            app.overlay = Some(Prompt::open(Purpose::FilterScenarios, &app.shelf.filter));
+        }
+        Action::Tweak => (state.is_tweaking, state.is_zoomed) = (true, false),
+        Action::Zoom => state.is_zoomed = !state.is_zoomed,
+        Action::ZoomOn(place) => {
+            state.arrangement.turn += place as isize;
+            state.is_zoomed = !state.is_zoomed;
+        }
+        Action::CycleView(by) => state.arrangement.turn += by,
+        Action::CycleInput(by) => state.arrangement.input += by,
+        Action::CycleTrial(by) => {
+            if let Some(watched) = state.watched(&app.runs) {
+                state.watch(cycle(watched.position, by, watched.run.state.trials.len()));
+            }
+        }
+        Action::Scrub(by) => {
+            if let Some(watched) = state.watched(&app.runs) {
+                (state.trial, state.step) = (Some(watched.position), scrubbed(watched, by));
+            }
+        }
+        Action::Latest => match app.runs.own().filter(|own| own.is_live) {
+            Some(own) => app.show_run(own.folder.clone(), &own.state.info.scenario.clone()),
+            None => state.follow(),
+        },
+        Action::Start | Action::StartQuick => {
+            if let Some(job) = app.selected_job(action == Action::StartQuick) {
+                app.submit(job);
+            }
+        }
+        Action::Rerun => rerun(app),
+        Action::Enqueue => enqueue(app),
+        Action::Export => export(app),
+        _ => change_scenario(app, action),
+    }
+}
+
+fn change_scenario(app: &mut App, action: Action) {
+    let Some(item) = app.shelf.selected_mut() else { return };
+    match action {
+        Action::EditValue => {
+            if let Some(setting) = item.settings.get(app.run_tab.settings.cursor.row) {
+                let purpose = Purpose::Value(setting.clone(), app.run_tab.settings.selected_at);
+                app.overlay = Some(Prompt::open(purpose, &setting.value));
+            }
+        }
+        Action::AddSetting => app.overlay = Some(Prompt::open(Purpose::Assignment, "")),
+        Action::SaveAs => {
+            app.overlay = Some(Prompt::open(Purpose::SaveAs, &format!("my-{}", item.entry.name)));
+        }
+        Action::Undo => match item.undo() {
+            Some(change) => app.say(format!("Took back {change}"), theme::GOOD),
+            None => app.say("Nothing has been changed.", theme::WARNING),
+        },
+        Action::OpenEditor => match item.file() {
+            Ok(file) => app.file_to_edit = Some(file),
+            Err(error) => app.report(Err(error)),
+        },
+        _ => {}
+    }
+}
+
+/// Goes first in the queue, and takes the place of a run of the same scenario.
+fn rerun(app: &mut App) {
+    let Some(job) = app.selected_job(false) else { return };
+    match &app.runner.active {
+        Some(active) if active.name == job.name => app.runner.stop(),
+        Some(active) => app.say(format!("{} runs after {}.", job.name, active.name), theme::GOOD),
+        None => {}
+    }
+    app.runner.queue.retain(|waiting| waiting.name != job.name);
+    app.runner.queue.push_front(job);
+    app.runner.advance(true, &app.outbox);
+}
+
+fn enqueue(app: &mut App) {
+    let place = app.shelf.selected().and_then(|item| app.runner.place(&item.entry.name));
+    match place.and_then(|place| app.runner.queue.remove(place)) {
+        Some(job) => app.say(format!("Took {} out of the queue.", job.name), theme::GOOD),
+        None => act(app, Action::Start),
+    }
+}
+
+/// The step one stop away, among those that saved a model; absent past the last.
+fn scrubbed(watched: Watched, by: isize) -> Option<usize> {
+    let last = watched.trial.last_step.as_ref()?.step;
+    let mut stops: Vec<_> = watched.trial.snapshots.iter().map(|(step, _)| *step).collect();
+    if stops.is_empty() {
+        stops.extend((1..last).step_by(last.div_ceil(SCRUB_STOPS).max(1)));
+    }
+    stops.retain(|&step| step < last);
+    let here = stops.partition_point(|&step| step < watched.step.unwrap_or(last));
+    let stride = (stops.len() / SCRUB_STOPS).max(1) as isize;
+    stops.get(here.saturating_add_signed(by * stride)).copied()
+}
+
+fn export(app: &mut App) {
+    app.require_run();
+    let Some(watched) = app.run_tab.watched(&app.runs) else { return };
+    let step = watched.step.or(watched.trial.last_step.as_ref().map(|last| last.step)).unwrap_or(0);
+    let prefix = format!("trial-{}-step-{step}", watched.trial.plan.index + 1);
+    let figures: Vec<_> = figures::shown(&app.run_tab, watched).flatten().map(|it| it.into_owned()).collect();
+    let folder = watched.run.folder.path().to_owned();
+    app.export(move || {
+        let name = |title: &str| format!("{prefix}-{}", stem(title));
+        figures.iter().map(|figure| export_figure(&folder, &name(&figure.title), figure)).collect()
+    });
+}

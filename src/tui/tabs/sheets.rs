@@ -1,0 +1,88 @@
+//! The figures and tables of the Compare tab, made again only when what they show has changed.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use crate::plot::Figure;
+use crate::report::{self, Along, Comparison, Metric, RunState, Table};
+use crate::tui::pace::Pace;
+use crate::tui::panels::compared_runs;
+use crate::tui::panels::table::Sort;
+use crate::tui::runs::OpenRun;
+
+/// What the user has chosen. What is absent suits the latest run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Choices {
+    pub comparison: Option<Comparison>,
+    /// Which pair of swept settings the heat map shows, round their ring.
+    pub pair: usize,
+    pub sort: Option<Sort>,
+}
+
+pub struct Sheets {
+    pub comparison: Comparison,
+    pub curves: Figure,
+    pub sweep: Option<Figure>,
+    pub results: Table,
+    /// Between the last two runs.
+    pub differences: Option<Table>,
+    pub folders: Vec<PathBuf>,
+    revision: usize,
+    choices: Choices,
+    pace: Pace,
+}
+
+impl Sheets {
+    /// `old` if it still serves, and otherwise new sheets; none without a run.
+    pub fn updated(old: Option<Self>, runs: &[&OpenRun], choices: &Choices) -> Option<Self> {
+        let folders: Vec<_> = runs.iter().map(|run| run.folder.path().to_owned()).collect();
+        let revision = runs.iter().map(|run| run.revision).sum();
+        let is_changing = runs.iter().any(|run| run.is_changing());
+        let serves = |old: &Self| {
+            let is_fresh = old.revision == revision || is_changing && !old.pace.is_ready();
+            is_fresh && old.folders == folders && old.choices == *choices
+        };
+        if old.as_ref().is_some_and(serves) {
+            return old;
+        }
+        let (started, latest) = (Instant::now(), &runs.last()?.state);
+        let names = compared_runs::names(runs);
+        let named: Vec<_> = names.iter().zip(runs).map(|(name, run)| (&**name, &run.state)).collect();
+        let applies = |chosen: &Comparison| alongs(runs).contains(&chosen.x) && latest.metrics().contains(&chosen.y);
+        let chosen = choices.comparison.clone().filter(applies);
+        let comparison = chosen.unwrap_or_else(|| Comparison::suited_to(latest));
+        let mut results = report::results_table(&named);
+        if let Some(sort) = choices.sort.filter(|sort| sort.column < results.columns.len()) {
+            results.sort(sort.column, sort.descending);
+        }
+        Some(Self {
+            curves: comparison.figure(&named),
+            sweep: runs.iter().rev().find_map(|run| sweep(&run.state, choices.pair, comparison.y)),
+            differences: named.last_chunk().map(|&[first, second]| report::differences(first, second)),
+            choices: choices.clone(),
+            pace: Pace::after(started, 0, 5000),
+            comparison,
+            results,
+            folders,
+            revision,
+        })
+    }
+}
+
+fn sweep(run: &RunState, pair: usize, metric: Metric) -> Option<Figure> {
+    let keys = run.swept_keys();
+    let pairs: Vec<_> = (0..keys.len()).flat_map(|y| (0..y).map(move |x| (x, y))).collect();
+    let (x, y) = pairs[pair.checked_rem(pairs.len())?];
+    Some(report::sweep_map(run, &keys[x], &keys[y], metric))
+}
+
+/// All that the runs can be plotted against.
+pub fn alongs(runs: &[&OpenRun]) -> Vec<Along> {
+    let mut alongs = vec![Along::Step, Along::Seconds, Along::Setting("width".to_owned())];
+    for along in runs.iter().flat_map(|run| run.state.swept_keys()).map(Along::Setting) {
+        if !alongs.contains(&along) {
+            alongs.push(along);
+        }
+    }
+    alongs
+}
