@@ -40,7 +40,7 @@ pub fn run<B: Backend>(app: &mut App, screen: &mut Terminal<B>, inbox: &Inbox, i
             }
             if let Some(file) = app.file_to_edit.take() {
                 let status = terminal::edit(&file);
-                app.edited(file, status);
+                app.edited(&file, status);
                 // Resizing to the same size forgets what was on the screen.
                 let _ = screen.size().and_then(|size| screen.resize(size.into()));
             }

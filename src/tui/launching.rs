@@ -1,6 +1,7 @@
 //! Starting runs, and what happens when they open and close.
 
 use std::io;
+use std::path::Path;
 use std::process::ExitStatus;
 
 use super::app::App;
@@ -90,14 +91,13 @@ impl App {
     }
 
     /// Picks up what `$EDITOR` did to `file`.
-    pub fn edited(&mut self, file: std::path::PathBuf, status: io::Result<ExitStatus>) {
+    pub fn edited(&mut self, file: &Path, status: io::Result<ExitStatus>) {
         let outcome = match status {
-            Ok(status) if status.success() => Ok(format!("Read {} again.", file.display())),
+            Ok(status) if status.success() => Ok(format!("Loaded {}", file.display())),
             Ok(status) => Err(Error::failed(format!("the editor ended with {status}"))),
             Err(error) => Err(Error::failed(format!("{error}; set $EDITOR to your editor"))),
         };
-        self.shelf.refresh();
-        self.shelf.reload_selected(file);
+        self.shelf.select_file(file);
         self.report(outcome);
     }
 }

@@ -138,9 +138,8 @@ impl Shelf {
     /// Selects the item with this scenario's settings, adding it if there is none.
     pub fn adopt(&mut self, scenario: Scenario, origin: Origin) {
         self.filter.clear();
-        let (name, path) = (scenario.name().to_owned(), scenario.path().map(Path::to_owned));
-        let path = path.filter(|_| origin == Origin::Given);
-        let new = Item::new(Entry { name, path, scenario: Ok(scenario) }, origin);
+        let name = scenario.name().to_owned();
+        let new = Item::new(Entry { name, path: None, scenario: Ok(scenario) }, origin);
         let values = |item: &Item| -> Vec<_> {
             item.settings.iter().map(|setting| (setting.key.clone(), setting.value.clone())).collect()
         };
@@ -161,11 +160,16 @@ impl Shelf {
         }
         let item = self.selected().ok_or_else(|| Error::input("no scenario is selected"))?;
         let path = create(name, &item.scenario()?.to_toml())?;
-        self.refresh();
-        self.filter.clear();
-        let saved = |item: &Item| item.origin == Origin::Catalogue && item.entry.name == name;
-        self.cursor.row = self.items.iter().position(saved).unwrap_or(0);
+        self.select_file(&path);
         Ok(path)
+    }
+
+    /// Picks up a file that has just been written, and selects its scenario.
+    pub fn select_file(&mut self, file: &Path) {
+        self.refresh();
+        self.set_filter("");
+        let row = self.items.iter().position(|item| item.entry.path.as_deref() == Some(file));
+        self.cursor.row = row.unwrap_or(self.cursor.row);
     }
 
     /// Picks up new, changed and deleted files, and says whether there were any.
@@ -186,14 +190,6 @@ impl Shelf {
         let row = self.visible().into_iter().position(|item| Some(identity(item)) == selected);
         self.cursor.row = row.unwrap_or(0);
         true
-    }
-
-    /// Reads the selected scenario again, if it is from outside the catalogue and has a file.
-    pub fn reload_selected(&mut self, file: PathBuf) {
-        if let Some(item) = self.selected_mut().filter(|item| item.origin != Origin::Catalogue) {
-            let (name, scenario) = (item.entry.name.clone(), Scenario::load(&file));
-            *item = Item::new(Entry { name, path: Some(file), scenario }, Origin::Given);
-        }
     }
 
     fn positions(&self) -> impl Iterator<Item = usize> {
