@@ -4,7 +4,7 @@ use std::io::{IsTerminal, stdin, stdout};
 use std::path::PathBuf;
 
 use super::signals;
-use crate::run::{RunFolder, RunOptions, Summary, Work};
+use crate::run::{RunOptions, Summary, Work};
 use crate::scenario::Scenario;
 use crate::{Error, Result, tui};
 
@@ -144,12 +144,7 @@ pub fn launch(scenario: Scenario, args: &RunArgs) -> Result<Summary> {
     if !args.wants_dashboard() {
         return args.view.headless(Work::New { scenario, options: args.options()? });
     }
-    let outcome = args.dashboard(Some(scenario))?;
-    match outcome.last_run {
-        Some((path, _)) => RunFolder::open(&path)?.summary(),
-        None if outcome.interrupted => Err(Error::Cancelled),
-        None => Err(Error::input("the scenario did not start; --no-tui prints the reason")),
-    }
+    args.dashboard(Some(scenario))?.last_run.unwrap_or(Err(Error::Cancelled))
 }
 
 /// Opens the dashboard with nothing running.

@@ -16,7 +16,12 @@ const TICK: Duration = Duration::from_secs(1);
 const ATTENTION: Duration = Duration::from_millis(150);
 
 /// `is_attached` tells whether the terminal is still there.
-pub fn run<B: Backend>(app: &mut App, screen: &mut Terminal<B>, inbox: &Inbox, is_attached: fn() -> bool) {
+pub fn run<B: Backend>(
+    app: &mut App,
+    screen: &mut Terminal<B>,
+    inbox: &Inbox,
+    is_attached: fn() -> bool,
+) {
     let mut frames = Pace::default();
     let mut last_input = Instant::now();
     let mut next_tick = Instant::now() + TICK;

@@ -22,7 +22,8 @@ impl App {
         let item = self.shelf.selected_mut()?;
         item.last_run = None;
         let (name, tweaks) = (item.entry.name.clone(), item.tweaks());
-        let scenario = item.scenario().and_then(|it| if quick { it.quick() } else { Ok(it.clone()) });
+        let scenario =
+            item.scenario().and_then(|it| if quick { it.quick() } else { Ok(it.clone()) });
         let scenario = scenario.map_err(|error| self.report(Err(error))).ok()?;
         let tweaks = if quick { format!("quick {tweaks}").trim_end().to_owned() } else { tweaks };
         Some(Job { name, tweaks, work: Work::New { scenario, options: self.options.clone() } })
@@ -42,7 +43,8 @@ impl App {
     pub fn adopt_and_run(&mut self, scenario: Scenario, shard: Option<(usize, usize)>) {
         self.shelf.adopt(scenario.clone(), Origin::Given);
         self.tab = Tab::Run;
-        let (name, options) = (scenario.name().to_owned(), RunOptions { shard, ..self.options.clone() });
+        let (name, options) =
+            (scenario.name().to_owned(), RunOptions { shard, ..self.options.clone() });
         self.submit(Job { name, tweaks: String::new(), work: Work::New { scenario, options } });
     }
 
@@ -58,7 +60,8 @@ impl App {
     pub fn run_opened(&mut self, folder: RunFolder) {
         let Some(active) = &mut self.runner.active else { return };
         active.has_folder = true;
-        let (name, takes_screen) = (active.name.clone(), active.takes_screen || self.runs.shows_own());
+        let (name, takes_screen) =
+            (active.name.clone(), active.takes_screen || self.runs.shows_own());
         self.runs.adopt(folder.clone(), active.tweaks.clone(), &self.outbox);
         if takes_screen {
             self.show_run(folder, &name);
@@ -70,7 +73,6 @@ impl App {
         let name = active.name;
         match &summary {
             Ok(summary) => {
-                self.outcome.last_run = Some((summary.run_dir.clone(), summary.status));
                 let (_, word) = theme::status(Some(summary.status));
                 let (time, folder) = (duration(summary.seconds), summary.run_dir.display());
                 self.say(format!("{name} {word} after {time}: {folder}"), word.style);
@@ -78,12 +80,14 @@ impl App {
             Err(Error::Cancelled) => self.say(format!("{name} was stopped."), theme::WARNING),
             Err(_) => self.say(format!("{name} could not run."), theme::BAD),
         }
+        self.outcome.last_run = Some(summary.clone());
         let status = match summary {
             Err(Error::Cancelled) => Ok(Status::Interrupted),
             summary => summary.map(|summary| summary.status),
         };
         // The Run tab shows the selected scenario's failure in a panel; any other needs a box.
-        let is_seen = self.tab == Tab::Run && self.shelf.selected().is_some_and(|item| item.entry.name == name);
+        let is_seen = self.tab == Tab::Run
+            && self.shelf.selected().is_some_and(|item| item.entry.name == name);
         let unseen = status.clone().err().filter(|_| !is_seen).or(report_error);
         self.overlay = self.overlay.take().or(unseen.map(Overlay::Problem));
         self.shelf.record(&name, status);

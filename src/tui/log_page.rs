@@ -47,7 +47,11 @@ pub struct Source {
 
 impl Source {
     /// Visits every line of the file that is shown and holds `words`.
-    pub fn each_line(&self, words: &str, mut visit: impl FnMut(&str) -> io::Result<()>) -> io::Result<()> {
+    pub fn each_line(
+        &self,
+        words: &str,
+        mut visit: impl FnMut(&str) -> io::Result<()>,
+    ) -> io::Result<()> {
         let file = File::open(&self.path)?;
         let log = Log { file: &file, source: self, size: file.metadata()?.len() };
         log.from(0).filter(|line| line.holds(words)).try_for_each(|line| visit(&line.text))
@@ -58,7 +62,10 @@ impl Source {
 pub enum Turn {
     Move(Motion),
     /// To the next line that holds the words, round the ends of the file.
-    Find { words: String, forwards: bool },
+    Find {
+        words: String,
+        forwards: bool,
+    },
 }
 
 #[derive(Clone, Debug, Default)]
@@ -115,7 +122,8 @@ impl Page {
         // The last line may be half written, so the next visit reads it again.
         self.tail_of = Some((log.source.clone(), fresh.peek().map_or(known, |line| line.offset)));
         let old = self.lines.into_iter().rev().filter(|line| line.offset < known);
-        self.lines = fresh.filter(|line| log.shows(line)).chain(old).take(log.source.height).collect();
+        self.lines =
+            fresh.filter(|line| log.shows(line)).chain(old).take(log.source.height).collect();
         self.lines.reverse();
         self
     }
@@ -136,7 +144,8 @@ impl Log<'_> {
     /// The shown lines from `offset` on.
     fn from(&self, mut offset: u64) -> impl Iterator<Item = LogLine> {
         let mut file = self.file;
-        let length = file.seek(SeekFrom::Start(offset)).map_or(0, |_| self.size.saturating_sub(offset));
+        let length =
+            file.seek(SeekFrom::Start(offset)).map_or(0, |_| self.size.saturating_sub(offset));
         let lines = BufReader::new(file.take(length)).split(b'\n').map_while(Result::ok);
         let lines = lines.map(move |bytes| {
             let line = LogLine::new(offset, &bytes);
@@ -182,7 +191,10 @@ mod tests {
 
     fn line(number: usize, is_warning: bool) -> String {
         let level = if is_warning { " WARN" } else { "DEBUG" };
-        format!("2027-01-02T10:00:00.000000Z {level} step={number}; {}.", "é".repeat(number % 7 * 200))
+        format!(
+            "2027-01-02T10:00:00.000000Z {level} step={number}; {}.",
+            "é".repeat(number % 7 * 200)
+        )
     }
 
     fn texts(page: &Page) -> Vec<String> {

@@ -29,9 +29,8 @@ mod theme;
 use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
 
-use crate::event::Status;
 use crate::plot::Look;
-use crate::run::RunOptions;
+use crate::run::{RunOptions, Summary};
 use crate::scenario::{self, Scenario};
 use crate::{Error, Result};
 
@@ -52,8 +51,8 @@ pub struct Options {
 /// How the dashboard ended.
 #[derive(Debug, Default)]
 pub struct Outcome {
-    /// The folder and status of the last run that the dashboard started.
-    pub last_run: Option<(PathBuf, Status)>,
+    /// How the last run that the dashboard started ended, or why it could not start.
+    pub last_run: Option<Result<Summary>>,
     /// Whether Ctrl-C, a signal or a closed terminal ended it.
     pub interrupted: bool,
 }

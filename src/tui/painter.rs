@@ -39,7 +39,8 @@ pub struct Arrangement {
 impl Arrangement {
     /// The main view first, then the frequencies and the error curves.
     pub fn panes(self, views: &[View]) -> Vec<Pane> {
-        let mut panes: Vec<_> = views.iter().copied().map(Pane::Model).chain([Pane::Curves]).collect();
+        let mut panes: Vec<_> =
+            views.iter().copied().map(Pane::Model).chain([Pane::Curves]).collect();
         let main = panes[0];
         panes.sort_by_key(|&pane| match pane {
             _ if pane == main => 0,
@@ -89,8 +90,16 @@ impl Painter {
     }
 
     /// Starts on `request` unless it is done already. A live run is served at a pace.
-    pub fn ask(&mut self, request: Request, trial: &TrialState, step: Option<usize>, is_live: bool, outbox: &Outbox) {
-        if self.is_busy || self.asked.as_ref() == Some(&request) || is_live && !self.pace.is_ready() {
+    pub fn ask(
+        &mut self,
+        request: Request,
+        trial: &TrialState,
+        step: Option<usize>,
+        is_live: bool,
+        outbox: &Outbox,
+    ) {
+        if self.is_busy || self.asked.as_ref() == Some(&request) || is_live && !self.pace.is_ready()
+        {
             return;
         }
         let loaded = self.painting.as_ref().filter(|painting| {
@@ -102,7 +111,9 @@ impl Painter {
         let trial = trial.clone();
         let work = move || {
             let started = Instant::now();
-            let paint = || POOL.as_ref().map_err(Error::clone)?.install(|| paint(request, scene, &trial, step));
+            let paint = || {
+                POOL.as_ref().map_err(Error::clone)?.install(|| paint(request, scene, &trial, step))
+            };
             let painting = catch_unwind(AssertUnwindSafe(paint))
                 .unwrap_or_else(|_| Err(Error::failed("this model cannot be drawn")));
             (painting, Pace::after(started, 120, 8000))
@@ -115,7 +126,12 @@ impl Painter {
     }
 }
 
-fn paint(request: Request, scene: Option<Arc<Scene>>, trial: &TrialState, step: Option<usize>) -> Result<Painting> {
+fn paint(
+    request: Request,
+    scene: Option<Arc<Scene>>,
+    trial: &TrialState,
+    step: Option<usize>,
+) -> Result<Painting> {
     let scene = match scene {
         Some(scene) => scene,
         None => Scene::load(&request.run_dir, trial, step)?

@@ -40,7 +40,8 @@ impl Runner {
         {
             let handle = run::start(work, &Cancel::default(), watcher(outbox.clone()));
             let (has_folder, is_stopping) = (false, false);
-            self.active = Some(Active { name, tweaks, takes_screen, has_folder, is_stopping, handle });
+            self.active =
+                Some(Active { name, tweaks, takes_screen, has_folder, is_stopping, handle });
         }
     }
 
@@ -77,7 +78,8 @@ fn watcher(outbox: Outbox) -> impl FnMut(Update) + Send + 'static {
         Update::Opened(folder) => outbox.send(Message::apply(|app| app.run_opened(folder))),
         Update::Event(event) => state.apply(&event),
         Update::Closed(summary) => {
-            let report = summary.as_ref().map(|summary| report::write_report(&summary.run_dir, &state));
+            let report =
+                summary.as_ref().map(|summary| report::write_report(&summary.run_dir, &state));
             let report_error = report.ok().and_then(Result::err);
             outbox.send(Message::apply(|app| app.run_closed(summary, report_error)));
         }

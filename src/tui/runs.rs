@@ -158,7 +158,8 @@ impl Runs {
         if self.get(folder).is_some() {
             return;
         }
-        let reader = Reader { folder: folder.clone(), stop: Cancel::default(), outbox: outbox.clone() };
+        let reader =
+            Reader { folder: folder.clone(), stop: Cancel::default(), outbox: outbox.clone() };
         self.open.push(OpenRun {
             folder: folder.clone(),
             state: RunState::default(),
@@ -193,7 +194,10 @@ impl Reader {
             // Asked first, so that the writer's last events are not missed.
             let is_live = self.folder.is_live();
             let mut batch: Vec<Event> = Vec::new();
-            let damage = events.by_ref().take(BATCH).try_for_each(|event| event.map(|event| batch.push(event)));
+            let damage = events
+                .by_ref()
+                .take(BATCH)
+                .try_for_each(|event| event.map(|event| batch.push(event)));
             let is_read = batch.len() < BATCH;
             if !(batch.is_empty() && is_live && was_read) {
                 self.change(move |run| {

@@ -71,7 +71,8 @@ impl Item {
     /// The changes in force, in short: `width=64 lambda=0.01`.
     pub fn tweaks(&self) -> String {
         let changed = self.settings.iter().filter(|setting| self.is_changed(&setting.key));
-        let words = changed.map(|setting| format!("{}={}", split_key(&setting.key).1, setting.value));
+        let words =
+            changed.map(|setting| format!("{}={}", split_key(&setting.key).1, setting.value));
         words.collect::<Vec<_>>().join(" ")
     }
 
@@ -100,7 +101,8 @@ pub struct Shelf {
 
 impl Shelf {
     pub fn new(catalogue: Vec<Entry>) -> Self {
-        let items = catalogue.into_iter().map(|entry| Item::new(entry, Origin::Catalogue)).collect();
+        let items =
+            catalogue.into_iter().map(|entry| Item::new(entry, Origin::Catalogue)).collect();
         Self { items, filter: String::new(), cursor: Cursor::default(), files: files() }
     }
 
@@ -141,7 +143,10 @@ impl Shelf {
         let name = scenario.name().to_owned();
         let new = Item::new(Entry { name, path: None, scenario: Ok(scenario) }, origin);
         let values = |item: &Item| -> Vec<_> {
-            item.settings.iter().map(|setting| (setting.key.clone(), setting.value.clone())).collect()
+            item.settings
+                .iter()
+                .map(|setting| (setting.key.clone(), setting.value.clone()))
+                .collect()
         };
         let same = |item: &Item| item.entry.name == new.entry.name && values(item) == values(&new);
         self.items.retain(|item| item.origin != Origin::PastRun);

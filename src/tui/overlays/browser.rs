@@ -38,7 +38,9 @@ impl Browser {
         let is_letter = matches!(key.code, KeyCode::Char(_) | KeyCode::Home | KeyCode::End);
         match (key.code, keys::action(Scope::Everywhere, key)) {
             (KeyCode::Esc, _) => return,
-            (_, Some(Action::Move(motion))) if !is_letter => self.cursor.go(motion, self.matches().len()),
+            (_, Some(Action::Move(motion))) if !is_letter => {
+                self.cursor.go(motion, self.matches().len())
+            }
             (KeyCode::Tab, _) => self.complete(),
             (KeyCode::Enter, _) => {
                 self.complete();
@@ -66,7 +68,9 @@ impl Browser {
     fn matches(&self) -> Vec<&str> {
         let (_, typed) = self.typed();
         let part = typed.to_lowercase();
-        let passes = |name: &&str| name.to_lowercase().contains(&part) && (!name.starts_with('.') || part.starts_with('.'));
+        let passes = |name: &&str| {
+            name.to_lowercase().contains(&part) && (!name.starts_with('.') || part.starts_with('.'))
+        };
         let mut names: Vec<_> = self.listed.1.iter().map(String::as_str).filter(passes).collect();
         names.sort_by_key(|name| (name.trim_end_matches('/') != typed, !name.starts_with(typed)));
         names
@@ -88,11 +92,14 @@ impl Browser {
     }
 
     pub fn render(&mut self, screen: Rect, canvas: &mut Canvas) {
-        let inside = open_box(centred(screen, WIDTH, 20), "Open a data file", theme::ACCENT, canvas);
+        let inside =
+            open_box(centred(screen, WIDTH, 20), "Open a data file", theme::ACCENT, canvas);
         let (words, style) = match (&self.error, &self.reading) {
             (Some(error), _) => (error.to_string(), theme::BAD),
             (None, Some(_)) => ("Reading…".to_owned(), theme::FAINT),
-            (None, None) => ("Type a path, or choose a table or a picture.".to_owned(), theme::FAINT),
+            (None, None) => {
+                ("Type a path, or choose a table or a picture.".to_owned(), theme::FAINT)
+            }
         };
         let rows = [Length(1), Length(wrapped_height(&words, inside.width)), Fill(1)];
         let [line, note, list] = Layout::vertical(rows).areas(inside);

@@ -32,7 +32,8 @@ impl Field {
 
     pub fn press(&mut self, key: KeyEvent) {
         let Some(request) = to_input_request(&Event::Key(key)) else { return };
-        let replaces = matches!(request, InputRequest::InsertChar(_)) || key.code == KeyCode::Backspace;
+        let replaces =
+            matches!(request, InputRequest::InsertChar(_)) || key.code == KeyCode::Backspace;
         if std::mem::take(&mut self.is_selected) && replaces {
             self.input.reset();
         }
@@ -41,7 +42,9 @@ impl Field {
 
     pub fn render(&self, lead: &str, area: Rect, canvas: &mut Canvas) {
         let lead = Span::styled(format!("{lead} "), theme::SELECTED);
-        let Some(room) = usize::from(area.width).checked_sub(lead.width() + 1).filter(|_| area.height > 0) else {
+        let Some(room) =
+            usize::from(area.width).checked_sub(lead.width() + 1).filter(|_| area.height > 0)
+        else {
             return;
         };
         let (scroll, mut passed) = (self.input.visual_scroll(room), 0);

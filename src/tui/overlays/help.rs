@@ -54,7 +54,9 @@ impl Help {
         if window.end < len {
             canvas.footnote(area, "↓ more");
         }
-        for (lines, &area) in columns.into_iter().zip(&*Layout::horizontal(vec![Fill(1); count.into()]).split(inside)) {
+        for (lines, &area) in
+            columns.into_iter().zip(&*Layout::horizontal(vec![Fill(1); count.into()]).split(inside))
+        {
             canvas.lines(area, lines.into_iter().skip(window.start));
         }
     }
@@ -64,5 +66,8 @@ fn section(scope: Scope) -> impl Iterator<Item = Line<'static>> {
     let rows = keys::bindings(scope).map(|binding| {
         Line::from(vec![Span::styled(pad(binding.label, 8), theme::SELECTED), binding.help.into()])
     });
-    [Line::styled(format!("{scope:?}"), theme::STRONG)].into_iter().chain(rows).chain([Line::default()])
+    [Line::styled(format!("{scope:?}"), theme::STRONG)]
+        .into_iter()
+        .chain(rows)
+        .chain([Line::default()])
 }

@@ -51,7 +51,12 @@ impl Overlay {
             Self::Problem(error) => {
                 let words = error.to_string();
                 let height = wrapped_height(&words, text_width(screen)) + 2;
-                let inside = open_box(centred(screen, WIDTH, height), "That did not work", theme::BAD, canvas);
+                let inside = open_box(
+                    centred(screen, WIDTH, height),
+                    "That did not work",
+                    theme::BAD,
+                    canvas,
+                );
                 canvas.words(inside, &words, theme::PLAIN);
             }
         }
@@ -62,8 +67,12 @@ impl Overlay {
         match self {
             Self::Help(_) => &[("↑↓", "scroll"), ("esc", "close")],
             Self::Prompt(_) => &[("enter", "accept"), ("esc", "cancel")],
-            Self::Files(_) => &[("↑↓", "choose"), ("tab", "complete"), ("enter", "open"), ("esc", "cancel")],
-            Self::Target(_) => &[("↑↓", "choose"), ("enter", "fit"), ("i", "ignore a column"), ("esc", "cancel")],
+            Self::Files(_) => {
+                &[("↑↓", "choose"), ("tab", "complete"), ("enter", "open"), ("esc", "cancel")]
+            }
+            Self::Target(_) => {
+                &[("↑↓", "choose"), ("enter", "fit"), ("i", "ignore a column"), ("esc", "cancel")]
+            }
             Self::Problem(_) => &[("esc", "close")],
         }
     }

@@ -53,7 +53,9 @@ impl Prompt {
     fn filter(&self, text: &str, app: &mut App) {
         match self.purpose {
             Purpose::FilterScenarios => app.shelf.set_filter(text),
-            Purpose::FilterRuns => (app.history_tab.filter, app.history_tab.cursor.row) = (text.to_owned(), 0),
+            Purpose::FilterRuns => {
+                (app.history_tab.filter, app.history_tab.cursor.row) = (text.to_owned(), 0)
+            }
             _ => {}
         }
     }
@@ -81,11 +83,16 @@ impl Prompt {
                 canvas.clear(last_line);
                 return self.field.render(" /", last_line, canvas);
             }
-            Purpose::Value(setting, _) => {
-                (&*setting.key, format!("{}\nA list, such as [1, 2], sweeps. Empty is the default.", setting.help))
+            Purpose::Value(setting, _) => (
+                &*setting.key,
+                format!("{}\nA list, such as [1, 2], sweeps. Empty is the default.", setting.help),
+            ),
+            Purpose::Assignment => {
+                ("Set", "As for --set: seed=2, data.dim=1 or model.width=[64,128].".to_owned())
             }
-            Purpose::Assignment => ("Set", "As for --set: seed=2, data.dim=1 or model.width=[64,128].".to_owned()),
-            Purpose::SaveAs => ("Save as", "The scenario and its changes go to scenarios/NAME.toml.".to_owned()),
+            Purpose::SaveAs => {
+                ("Save as", "The scenario and its changes go to scenarios/NAME.toml.".to_owned())
+            }
         };
         let (words, style) = match &self.error {
             Some(error) => (error.to_string(), theme::BAD),
@@ -93,7 +100,8 @@ impl Prompt {
         };
         let mut area = centred(screen, WIDTH, wrapped_height(&words, text_width(screen)) + 3);
         if let Purpose::Value(_, at) = self.purpose {
-            area = Rect { x: 0, y: at.y.saturating_sub(1), ..area }.clamp(Rect { height: screen.height.saturating_sub(1), ..screen });
+            area = Rect { x: 0, y: at.y.saturating_sub(1), ..area }
+                .clamp(Rect { height: screen.height.saturating_sub(1), ..screen });
         }
         let inside = open_box(area, title, theme::ACCENT, canvas);
         let [line, below] = Layout::vertical([Length(1), Fill(1)]).areas(inside);

@@ -27,7 +27,8 @@ impl TargetPicker {
     /// Data with no columns to choose from, such as a picture, is fitted at once.
     pub fn open(path: PathBuf, Description { columns, .. }: Description, app: &mut App) {
         let mut cursor = Cursor::default();
-        cursor.row = columns.iter().rposition(|column| column.role == "target").unwrap_or(usize::MAX);
+        cursor.row =
+            columns.iter().rposition(|column| column.role == "target").unwrap_or(usize::MAX);
         let picker = Self { cursor, path, is_ignored: vec![false; columns.len()], columns };
         app.overlay = None;
         if picker.columns.is_empty() {
@@ -54,8 +55,13 @@ impl TargetPicker {
         let target = self.cursor.row;
         let column = |at: usize| {
             let name = &self.columns[at].name;
-            let namesakes = self.columns.iter().filter(|other| other.name.eq_ignore_ascii_case(name));
-            if namesakes.count() == 1 { ColumnRef::Name(name.clone()) } else { ColumnRef::Position(at + 1) }
+            let namesakes =
+                self.columns.iter().filter(|other| other.name.eq_ignore_ascii_case(name));
+            if namesakes.count() == 1 {
+                ColumnRef::Name(name.clone())
+            } else {
+                ColumnRef::Position(at + 1)
+            }
         };
         let ignored = (0..self.columns.len()).filter(|&at| self.is_ignored[at] && at != target);
         let ignored: Vec<_> = ignored.map(column).collect();
@@ -75,17 +81,27 @@ impl TargetPicker {
     pub fn render(&mut self, screen: Rect, canvas: &mut Canvas) {
         let area = centred(screen, WIDTH, self.columns.len().min(1000) as u16 + 2);
         let file = self.path.file_name().unwrap_or_default().display();
-        let inside = open_box(area, &format!("Which column of {file} is the target?"), theme::ACCENT, canvas);
-        canvas.list(inside, (List::Overlay, self.columns.len()), &mut self.cursor, |row, is_selected| {
-            let (column, (pointer, style)) = (&self.columns[row], theme::pointer(is_selected));
-            let remark = match column.missing {
-                _ if self.is_ignored[row] => "ignored".to_owned(),
-                0 => String::new(),
-                count => format!("{count} missing"),
-            };
-            let name = Span::styled(pad(&column.name, usize::from(inside.width) / 2), style);
-            let kind = Span::styled(format!(" {}", pad(&column.kind, 18)), theme::FAINT);
-            Line::from(vec![pointer, name, kind, Span::styled(remark, theme::WARNING)])
-        });
+        let inside = open_box(
+            area,
+            &format!("Which column of {file} is the target?"),
+            theme::ACCENT,
+            canvas,
+        );
+        canvas.list(
+            inside,
+            (List::Overlay, self.columns.len()),
+            &mut self.cursor,
+            |row, is_selected| {
+                let (column, (pointer, style)) = (&self.columns[row], theme::pointer(is_selected));
+                let remark = match column.missing {
+                    _ if self.is_ignored[row] => "ignored".to_owned(),
+                    0 => String::new(),
+                    count => format!("{count} missing"),
+                };
+                let name = Span::styled(pad(&column.name, usize::from(inside.width) / 2), style);
+                let kind = Span::styled(format!(" {}", pad(&column.kind, 18)), theme::FAINT);
+                Line::from(vec![pointer, name, kind, Span::styled(remark, theme::WARNING)])
+            },
+        );
     }
 }

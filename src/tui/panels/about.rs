@@ -19,7 +19,13 @@ const FIRST_STEPS: [Action; 5] =
 
 pub fn render(item: Option<&Item>, area: Rect, canvas: &mut Canvas) {
     let Some((item, Ok(scenario))) = item.map(|item| (item, item.scenario())) else {
-        return render_note("Scenarios", "No scenario matches the filter.", theme::RULE, area, canvas);
+        return render_note(
+            "Scenarios",
+            "No scenario matches the filter.",
+            theme::RULE,
+            area,
+            canvas,
+        );
     };
     let beside = area.width.saturating_sub(TEXT_WIDTH + 6);
     let area = if beside < 44 {
@@ -35,15 +41,22 @@ pub fn render(item: Option<&Item>, area: Rect, canvas: &mut Canvas) {
         1 => "1 trial".to_owned(),
         count => format!("{count} trials"),
     };
-    facts.extend(scenario.long_minutes().map(|minutes| format!(" · about {}", duration(minutes * 60.0))));
+    facts.extend(
+        scenario.long_minutes().map(|minutes| format!(" · about {}", duration(minutes * 60.0))),
+    );
     facts.extend(item.entry.path.as_ref().map(|path| format!(" · {}", path.display())));
-    let mut lines = vec![Line::styled(scenario.title(), theme::SELECTED), Line::styled(facts, theme::FAINT)];
+    let mut lines =
+        vec![Line::styled(scenario.title(), theme::SELECTED), Line::styled(facts, theme::FAINT)];
     for paragraph in scenario.description().split("\n\n").filter(|text| !text.trim().is_empty()) {
-        lines.extend([Line::default(), paragraph.split_whitespace().collect::<Vec<_>>().join(" ").into()]);
+        lines.extend([
+            Line::default(),
+            paragraph.split_whitespace().collect::<Vec<_>>().join(" ").into(),
+        ]);
     }
     lines.push(Line::default());
     let bindings = || Scope::Run.chain().into_iter().flat_map(keys::bindings);
-    for binding in FIRST_STEPS.iter().filter_map(|step| bindings().find(|it| it.keys[0].1 == *step)) {
+    for binding in FIRST_STEPS.iter().filter_map(|step| bindings().find(|it| it.keys[0].1 == *step))
+    {
         let key = Span::styled(format!("{:>5}  ", binding.label), theme::SELECTED);
         lines.push(Line::from(vec![key, binding.help.into()]));
     }
@@ -66,8 +79,12 @@ pub fn render_problem(problem: &Error, area: Rect, canvas: &mut Canvas) {
 /// For a run that has no trial to show.
 pub fn render_unstarted(run: Option<&OpenRun>, area: Rect, canvas: &mut Canvas) {
     match run.map(|run| (run.state.error.as_deref(), run.is_changing())) {
-        Some((Some(error), _)) => render_note("This run cannot be shown", error, theme::BAD, area, canvas),
-        Some((None, false)) => render_note("Run", "This run ended before any trial.", theme::RULE, area, canvas),
+        Some((Some(error), _)) => {
+            render_note("This run cannot be shown", error, theme::BAD, area, canvas)
+        }
+        Some((None, false)) => {
+            render_note("Run", "This run ended before any trial.", theme::RULE, area, canvas)
+        }
         _ => render_note("Run", "Starting…", theme::RULE, area, canvas),
     }
 }

@@ -20,7 +20,8 @@ impl Alert {
     pub fn of(watched: Watched) -> Option<Self> {
         let state = &watched.run.state;
         let has_failed = |trial: &&TrialState| trial.status() == Some(Status::Failed);
-        let failed = Some(watched.trial).filter(has_failed).or(state.trials.iter().rfind(has_failed));
+        let failed =
+            Some(watched.trial).filter(has_failed).or(state.trials.iter().rfind(has_failed));
         let failure = failed.and_then(|trial| {
             let title = match state.trials.iter().filter(has_failed).count() {
                 1 => format!("{} failed", trial.label()),
@@ -30,7 +31,11 @@ impl Alert {
         });
         match failure.or_else(|| Some(("The run failed".to_owned(), state.error.clone()?))) {
             Some((title, words)) => Some(Self { title, words, style: theme::BAD }),
-            None => Some(Self { title: "Hint".to_owned(), words: watched.trial.hint()?, style: theme::WARNING }),
+            None => Some(Self {
+                title: "Hint".to_owned(),
+                words: watched.trial.hint()?,
+                style: theme::WARNING,
+            }),
         }
     }
 

@@ -21,12 +21,18 @@ pub fn render(runs: &[&OpenRun], chosen: Sheet, area: Rect, canvas: &mut Canvas)
         let (glyph, _) = theme::status(Some(run.status()));
         let folder = format!(" {}  ", run.folder.name());
         let tweaks = Span::styled(run.tweaks.clone(), theme::WARNING);
-        Line::from(vec![Span::styled(format!(" {name} "), theme::STRONG), glyph, folder.into(), tweaks])
+        Line::from(vec![
+            Span::styled(format!(" {name} "), theme::STRONG),
+            glyph,
+            folder.into(),
+            tweaks,
+        ])
     });
     canvas.lines(Rect { height: area.height - 1, ..area }, lines);
     let buttons = Sheet::ALL.map(|sheet| {
         let (pointer, style) = theme::pointer(sheet == chosen);
-        let label = Line::from(vec![" ".into(), pointer, Span::styled(format!("{sheet:?} "), style)]);
+        let label =
+            Line::from(vec![" ".into(), pointer, Span::styled(format!("{sheet:?} "), style)]);
         (label, Action::ShowSheet(sheet))
     });
     canvas.buttons(last, buttons);

@@ -14,7 +14,13 @@ use crate::tui::painter::{Painting, Pane, Request};
 use crate::tui::tabs::run::{State, Watched};
 use crate::tui::theme;
 
-pub fn render(state: &mut State, watched: Watched, outbox: &Outbox, area: Rect, canvas: &mut Canvas) {
+pub fn render(
+    state: &mut State,
+    watched: Watched,
+    outbox: &Outbox,
+    area: Rect,
+    canvas: &mut Canvas,
+) {
     state.arrangement.has_earlier = watched.earlier.is_some();
     state.arrangement.slots = match (area.width, area.height) {
         _ if state.is_zoomed => 1,
@@ -41,17 +47,24 @@ pub fn render(state: &mut State, watched: Watched, outbox: &Outbox, area: Rect, 
 }
 
 /// The figure for each place on the screen; absent while it is being made.
-pub fn shown<'a>(state: &'a State, watched: Watched<'a>) -> impl Iterator<Item = Option<Cow<'a, Figure>>> {
+pub fn shown<'a>(
+    state: &'a State,
+    watched: Watched<'a>,
+) -> impl Iterator<Item = Option<Cow<'a, Figure>>> {
     // Between two trials of a live run, the last figures stay up.
     let is_followed = watched.run.is_changing() && state.trial.is_none();
-    let has_model = watched.trial.model_file(watched.step).is_some() && state.painter.error.is_none();
+    let has_model =
+        watched.trial.model_file(watched.step).is_some() && state.painter.error.is_none();
     let painting = state.painter.painting.as_ref().filter(|_| has_model || is_followed);
     let views = painting.map_or(&[][..], |painting| &painting.views);
     state.arrangement.panes(views).into_iter().map(move |pane| match pane {
         Pane::Curves => Some(Cow::Owned(learning_curves(watched.trial, watched.earlier))),
         Pane::Model(view) => {
             let Painting { figures, .. } = painting?;
-            figures.iter().find(|(painted, _)| *painted == view).map(|(_, figure)| Cow::Borrowed(figure))
+            figures
+                .iter()
+                .find(|(painted, _)| *painted == view)
+                .map(|(_, figure)| Cow::Borrowed(figure))
         }
     })
 }
@@ -59,7 +72,9 @@ pub fn shown<'a>(state: &'a State, watched: Watched<'a>) -> impl Iterator<Item =
 /// The first figure gets the most room. From the third on, they go below if the area is tall.
 fn grid(count: usize, area: Rect) -> Vec<Rect> {
     let row = |area: Rect, count: usize, first: u16| {
-        Layout::horizontal((0..count).map(|place| Fill(if place == 0 { first } else { 2 }))).split(area).to_vec()
+        Layout::horizontal((0..count).map(|place| Fill(if place == 0 { first } else { 2 })))
+            .split(area)
+            .to_vec()
     };
     if count < 3 || area.height < 22 {
         return row(area, count, 3);

@@ -24,9 +24,11 @@ pub fn render(app: &App, area: Rect, canvas: &mut Canvas) {
     };
     let applies = |(_, action): &(Line, Action)| match action {
         Action::Stop | Action::Pause => app.runner.active.is_some(),
-        Action::CycleView(_) | Action::CycleTrial(_) | Action::CycleInput(_) | Action::Scrub(_) | Action::Zoom => {
-            app.runs.shown().is_some()
-        }
+        Action::CycleView(_)
+        | Action::CycleTrial(_)
+        | Action::CycleInput(_)
+        | Action::Scrub(_)
+        | Action::Zoom => app.runs.shown().is_some(),
         _ => true,
     };
     // The ways out are always shown.

@@ -15,7 +15,8 @@ pub fn render(app: &App, area: Rect, canvas: &mut Canvas) {
     let tabs = Tab::ALL.iter().zip(1..).map(|(&tab, number)| {
         let style = if tab == app.tab { theme::SELECTED.reversed() } else { theme::PLAIN };
         let digit = if tab == app.tab { style } else { theme::FAINT };
-        let label = [Span::styled(format!(" {number} "), digit), Span::styled(format!("{tab:?} "), style)];
+        let label =
+            [Span::styled(format!(" {number} "), digit), Span::styled(format!("{tab:?} "), style)];
         (Line::from(label.to_vec()), Action::Show(tab))
     });
     let rest = canvas.buttons(area, [name].into_iter().chain(tabs));
@@ -50,15 +51,23 @@ fn standing(app: &App) -> Option<(Vec<String>, Span<'static>)> {
     let (state, mut parts) = (&run.state, vec![run.state.info.scenario.clone()]);
     let (_, word) = theme::status(Some(run.status()));
     if !run.is_live {
-        return Some((parts, if run.is_read { word } else { Span::styled("reading", theme::FAINT) }));
+        return Some((
+            parts,
+            if run.is_read { word } else { Span::styled("reading", theme::FAINT) },
+        ));
     }
     if let Some(position) = state.current() {
-        parts.extend((state.trials.len() > 1).then(|| format!("trial {}/{}", position + 1, state.trials.len())));
+        parts.extend(
+            (state.trials.len() > 1)
+                .then(|| format!("trial {}/{}", position + 1, state.trials.len())),
+        );
         let step = state.trials[position].last_step.as_ref();
         parts.extend(step.map(|step| format!("step {}/{}", step.step, step.steps)));
     }
     let queued = app.runner.queue.len();
     parts.extend((queued > 0).then(|| format!("{queued} queued")));
-    let left = state.seconds_left().map(|left| Span::styled(format!("{} left", duration(left)), theme::ACCENT));
+    let left = state
+        .seconds_left()
+        .map(|left| Span::styled(format!("{} left", duration(left)), theme::ACCENT));
     Some((parts, halt.or(left).unwrap_or(word)))
 }

@@ -97,21 +97,33 @@ impl State {
         }
         let mut turns = std::mem::take(&mut self.turns);
         if turns.is_empty() {
-            turns.push_back(Turn::Move(if self.is_following { Motion::Last } else { Motion::Rows(0) }));
+            turns.push_back(Turn::Move(if self.is_following {
+                Motion::Last
+            } else {
+                Motion::Rows(0)
+            }));
         }
         self.is_busy = true;
         let page = self.page.clone();
         let work = move || turns.iter().try_fold(page, |page, turn| page.turn(&source, turn));
         outbox.spawn(work, move |app, page| {
             let state = home(app);
-            state.error = page.as_ref().err().map(|error| format!("The log cannot be read: {error}"));
+            state.error =
+                page.as_ref().err().map(|error| format!("The log cannot be read: {error}"));
             (state.page, state.is_busy) = (page.unwrap_or_default(), false);
         });
     }
 }
 
 /// `home` finds `state` again when a page arrives.
-pub fn render(state: &mut State, home: fn(&mut App) -> &mut State, run: &OpenRun, outbox: &Outbox, area: Rect, canvas: &mut Canvas) {
+pub fn render(
+    state: &mut State,
+    home: fn(&mut App) -> &mut State,
+    run: &OpenRun,
+    outbox: &Outbox,
+    area: Rect,
+    canvas: &mut Canvas,
+) {
     let inside = canvas.frame(area, &format!("Log of {}", run.folder.name()), theme::RULE);
     if inside.is_empty() {
         return;
@@ -119,7 +131,10 @@ pub fn render(state: &mut State, home: fn(&mut App) -> &mut State, run: &OpenRun
     state.read(home, (state.source(&run.folder, inside.height), run.revision), outbox);
     match &state.error {
         Some(error) => canvas.words(inside.inner(Margin::new(1, 0)), error, theme::BAD),
-        None => canvas.lines(inside, state.page.lines.iter().map(|line| styled(line, state, inside.width >= 70))),
+        None => canvas.lines(
+            inside,
+            state.page.lines.iter().map(|line| styled(line, state, inside.width >= 70)),
+        ),
     }
 }
 

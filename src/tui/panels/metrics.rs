@@ -54,7 +54,8 @@ pub fn render(watched: Watched, area: Rect, canvas: &mut Canvas) {
     let inside = canvas.frame(area, &title, theme::RULE).inner(Margin::new(1, 0));
     let rows = rows(watched);
     let label_width = rows.iter().map(|row| row.label.width()).max().unwrap_or(0);
-    let widths = (label_width, usize::from(inside.width).saturating_sub(label_width + VALUE_WIDTH + 2));
+    let widths =
+        (label_width, usize::from(inside.width).saturating_sub(label_width + VALUE_WIDTH + 2));
     let look = canvas.look;
     let measures = rows.iter().map(|row| measure(row, widths, look));
     canvas.lines(inside, measures.chain([progress(watched, widths)]));
@@ -77,22 +78,41 @@ fn measure(row: &Row, (label_width, width): (usize, usize), look: Look) -> Line<
 
 /// The whole run's progress; or, while scrubbing, the place in the trial.
 fn progress(watched: Watched, (label_width, width): (usize, usize)) -> Line<'static> {
-    let (run, last) = (&watched.run.state, watched.trial.last_step.as_ref().map_or(1, |last| last.step));
+    let (run, last) =
+        (&watched.run.state, watched.trial.last_step.as_ref().map_or(1, |last| last.step));
     let (_, word) = theme::status(Some(watched.run.status()));
     let (label, value, share, words, style) = match watched.step {
-        Some(step) => ("step", step.to_string(), step as f64 / last as f64, format!("of {last}"), theme::WARNING),
+        Some(step) => (
+            "step",
+            step.to_string(),
+            step as f64 / last as f64,
+            format!("of {last}"),
+            theme::WARNING,
+        ),
         None => {
             let words = match (watched.run.is_live, run.seconds_left(), run.seconds) {
                 (true, Some(left), _) => format!("{} left", duration(left)),
                 (false, _, Some(seconds)) => format!("{word}, {}", duration(seconds)),
                 _ => word.to_string(),
             };
-            ("progress", format!("{:.0}%", 100.0 * run.progress()), run.progress(), words, word.style)
+            (
+                "progress",
+                format!("{:.0}%", 100.0 * run.progress()),
+                run.progress(),
+                words,
+                word.style,
+            )
         }
     };
     let [done, rest] = bar(share, width.saturating_sub(words.width().max(11) + 1), style);
     let value = Span::styled(format!("{value:>VALUE_WIDTH$}  "), theme::STRONG);
-    Line::from(vec![pad(label, label_width).into(), value, done, rest, Span::styled(format!(" {words}"), style)])
+    Line::from(vec![
+        pad(label, label_width).into(),
+        value,
+        done,
+        rest,
+        Span::styled(format!(" {words}"), style),
+    ])
 }
 
 fn bar(share: f64, width: usize, style: Style) -> [Span<'static>; 2] {

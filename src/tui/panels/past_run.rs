@@ -23,7 +23,8 @@ pub struct State {
 
 pub fn render(state: &mut State, run: &Listing, outbox: &Outbox, area: Rect, canvas: &mut Canvas) {
     let is_same = |(old, _): &(Listing, Cancel)| {
-        (&old.folder, old.status, old.finished_trials) == (&run.folder, run.status, run.finished_trials)
+        (&old.folder, old.status, old.finished_trials)
+            == (&run.folder, run.status, run.finished_trials)
     };
     if !state.asked.as_ref().is_some_and(is_same) {
         let (folder, stop) = (run.folder.clone(), Cancel::default());
@@ -39,7 +40,9 @@ pub fn render(state: &mut State, run: &Listing, outbox: &Outbox, area: Rect, can
     }
     match state.glance.as_ref().filter(|(folder, _)| *folder == run.folder) {
         None => about::render_note(&run.title, "Reading…", theme::RULE, area, canvas),
-        Some((_, Err(error))) => about::render_note(&run.title, &error.to_string(), theme::BAD, area, canvas),
+        Some((_, Err(error))) => {
+            about::render_note(&run.title, &error.to_string(), theme::BAD, area, canvas)
+        }
         Some((_, Ok((results, figure)))) => {
             let has_room = area.width >= 130;
             let [left, right] = Layout::horizontal([Fill(1), Fill(has_room.into())]).areas(area);

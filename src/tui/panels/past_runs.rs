@@ -11,7 +11,8 @@ use crate::tui::app::App;
 use crate::tui::canvas::{Canvas, List, Target};
 use crate::tui::theme;
 
-const COLUMNS: [&str; 8] = ["started", "scenario", "status", "best", "trials", "time", "title", "folder"];
+const COLUMNS: [&str; 8] =
+    ["started", "scenario", "status", "best", "trials", "time", "title", "folder"];
 const STATUS: usize = 2;
 
 pub fn render(app: &mut App, area: Rect, canvas: &mut Canvas) {
@@ -25,7 +26,9 @@ pub fn render(app: &mut App, area: Rect, canvas: &mut Canvas) {
         let words = match &state.listings {
             None => "Reading…".to_owned(),
             Some(Err(error)) => error.to_string(),
-            Some(Ok(all)) if all.is_empty() => "There are no runs yet. Start one in the Run tab (1).".to_owned(),
+            Some(Ok(all)) if all.is_empty() => {
+                "There are no runs yet. Start one in the Run tab (1).".to_owned()
+            }
             Some(Ok(_)) => "No run matches the filter.".to_owned(),
         };
         return about::render_note(&title, &words, theme::RULE, area, canvas);
@@ -38,7 +41,8 @@ pub fn render(app: &mut App, area: Rect, canvas: &mut Canvas) {
     let names = columns.iter().map(|column| format!(" {} ", column.fit(COLUMNS[column.index])));
     let mut rows = inside.rows();
     if let Some(heading) = rows.next() {
-        canvas.line(heading, Line::styled(format!("  {}", names.collect::<String>()), theme::STRONG));
+        canvas
+            .line(heading, Line::styled(format!("  {}", names.collect::<String>()), theme::STRONG));
     }
     for ((rect, index), cells) in rows.zip(window).zip(&table.rows) {
         let (pointer, style) = theme::pointer(index == cursor.row);
@@ -67,7 +71,10 @@ pub fn table(runs: &[&Listing]) -> Table {
             text(run.scenario.clone()),
             text(theme::status(Some(run.status)).1.to_string()),
             best.map_or_else(Cell::default, |(metric, value)| number(metric.format(value), value)),
-            number(format!("{}/{}", run.finished_trials, run.planned_trials), run.finished_trials as f64),
+            number(
+                format!("{}/{}", run.finished_trials, run.planned_trials),
+                run.finished_trials as f64,
+            ),
             number(duration(run.seconds), run.seconds),
             text(run.title.clone()),
             text(run.folder.name()),

@@ -9,7 +9,13 @@ use crate::tui::runner::Runner;
 use crate::tui::shelf::{Item, Origin, Shelf};
 use crate::tui::theme;
 
-pub fn render(shelf: &mut Shelf, runner: &Runner, has_focus: bool, area: Rect, canvas: &mut Canvas) {
+pub fn render(
+    shelf: &mut Shelf,
+    runner: &Runner,
+    has_focus: bool,
+    area: Rect,
+    canvas: &mut Canvas,
+) {
     let title = match shelf.filter.as_str() {
         "" => "Scenarios".to_owned(),
         filter => format!("Scenarios /{filter}"),
@@ -34,7 +40,9 @@ pub fn render(shelf: &mut Shelf, runner: &Runner, has_focus: bool, area: Rect, c
 fn badge(item: &Item, runner: &Runner) -> Span<'static> {
     let name = &item.entry.name;
     let status = match &item.last_run {
-        _ if runner.active.as_ref().is_some_and(|active| active.name == *name) => Some(Status::Running),
+        _ if runner.active.as_ref().is_some_and(|active| active.name == *name) => {
+            Some(Status::Running)
+        }
         _ if item.problem().is_some() => Some(Status::Failed),
         last_run => last_run.clone().and_then(Result::ok),
     };

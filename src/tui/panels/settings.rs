@@ -24,27 +24,40 @@ enum Row<'a> {
     Setting(usize),
 }
 
-pub fn render(state: &mut State, item: Option<&Item>, has_focus: bool, area: Rect, canvas: &mut Canvas) {
-    let inside = canvas.frame(area, "Settings", if has_focus { theme::ACCENT } else { theme::RULE });
+pub fn render(
+    state: &mut State,
+    item: Option<&Item>,
+    has_focus: bool,
+    area: Rect,
+    canvas: &mut Canvas,
+) {
+    let inside =
+        canvas.frame(area, "Settings", if has_focus { theme::ACCENT } else { theme::RULE });
     let Some(item) = item else { return };
     state.cursor.window(item.settings.len(), inside.height);
     // Out of focus, only what the scenario itself sets is worth the room.
     let shows_all = has_focus || item.settings.len() + 4 <= usize::from(inside.height);
     let mut rows = Vec::new();
     let mut table = "";
-    for (index, setting) in item.settings.iter().enumerate().filter(|(_, it)| shows_all || !it.is_default) {
+    for (index, setting) in
+        item.settings.iter().enumerate().filter(|(_, it)| shows_all || !it.is_default)
+    {
         let (own_table, _) = split_key(&setting.key);
         if std::mem::replace(&mut table, own_table) != own_table {
             rows.push(Row::Heading(own_table));
         }
         rows.push(Row::Setting(index));
     }
-    let is_selected = |row: &Row| has_focus && matches!(row, Row::Setting(at) if *at == state.cursor.row);
+    let is_selected =
+        |row: &Row| has_focus && matches!(row, Row::Setting(at) if *at == state.cursor.row);
     state.scroll.row = rows.iter().position(is_selected).unwrap_or(0);
     for (rect, row) in inside.rows().zip(&rows[state.scroll.window(rows.len(), inside.height)]) {
         match *row {
             Row::Heading(table) => {
-                canvas.line(rect, Span::styled(clip(&format!(" [{table}]"), rect.width.into()), theme::ACCENT));
+                canvas.line(
+                    rect,
+                    Span::styled(clip(&format!(" [{table}]"), rect.width.into()), theme::ACCENT),
+                );
             }
             Row::Setting(index) => {
                 canvas.line(rect, setting_line(item, index, is_selected(row), rect.width.into()));
@@ -70,5 +83,10 @@ fn setting_line(item: &Item, index: usize, is_selected: bool, width: usize) -> L
     let (name, room) = (split_key(&setting.key).1, width.saturating_sub(2));
     let value = clip(&value, room.saturating_sub(name.width()).max(room / 3));
     let name = pad(name, room.saturating_sub(value.width()));
-    Line::from(vec![pointer, Span::styled(name, style), " ".into(), Span::styled(value, value_style)])
+    Line::from(vec![
+        pointer,
+        Span::styled(name, style),
+        " ".into(),
+        Span::styled(value, value_style),
+    ])
 }

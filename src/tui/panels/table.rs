@@ -19,7 +19,13 @@ pub struct Sort {
     pub descending: bool,
 }
 
-pub fn render(scroll: &mut Scroll, table: &Table, sort: Option<Sort>, area: Rect, canvas: &mut Canvas) {
+pub fn render(
+    scroll: &mut Scroll,
+    table: &Table,
+    sort: Option<Sort>,
+    area: Rect,
+    canvas: &mut Canvas,
+) {
     let Some(heading) = area.rows().next() else { return };
     let columns = columns(table, sort, area.width.into());
     let names = columns.iter().map(|column| {
@@ -54,7 +60,11 @@ pub struct Column {
 impl Column {
     pub fn fit(&self, text: &str) -> String {
         let (text, width) = (clip(text, self.width), self.width);
-        if self.is_numeric { " ".repeat(width.saturating_sub(text.width())) + &text } else { pad(&text, width) }
+        if self.is_numeric {
+            " ".repeat(width.saturating_sub(text.width())) + &text
+        } else {
+            pad(&text, width)
+        }
     }
 }
 
@@ -70,7 +80,8 @@ pub fn columns(table: &Table, sort: Option<Sort>, room: usize) -> Vec<Column> {
     let mut columns: Vec<_> = table.columns.iter().enumerate().map(column).collect();
     let sorted = sort.map_or(0, |sort| sort.column);
     while columns.iter().map(|column| column.width + 2).sum::<usize>() > room {
-        let ends_sorted = columns.len() > 2 && columns.last().is_some_and(|last| last.index == sorted);
+        let ends_sorted =
+            columns.len() > 2 && columns.last().is_some_and(|last| last.index == sorted);
         columns.remove(if ends_sorted { 1 } else { columns.len() - 1 });
     }
     columns
@@ -78,5 +89,8 @@ pub fn columns(table: &Table, sort: Option<Sort>, room: usize) -> Vec<Column> {
 
 pub fn line(row: &[Cell], columns: &[Column], style: Style) -> Line<'static> {
     let text = |column: &Column| row.get(column.index).map_or("", |cell| &cell.text);
-    columns.iter().map(|column| Span::styled(format!(" {} ", column.fit(text(column))), style)).collect()
+    columns
+        .iter()
+        .map(|column| Span::styled(format!(" {} ", column.fit(text(column))), style))
+        .collect()
 }

@@ -15,10 +15,20 @@ pub fn render(cursor: &mut Cursor, watched: Watched, area: Rect, canvas: &mut Ca
     cursor.row = watched.position;
     canvas.list(inside, (List::Trials, trials.len()), cursor, |row, is_selected| {
         let (trial, (pointer, style)) = (&trials[row], theme::pointer(is_selected));
-        let value = |metric: Metric| trial.value(metric).map(|value| metric.format(value)).unwrap_or_default();
+        let value = |metric: Metric| {
+            trial.value(metric).map(|value| metric.format(value)).unwrap_or_default()
+        };
         let values = format!("{:>8}{:>11} ", value(Metric::TestError), value(Metric::Seconds));
-        let label = pad(&format!(" {}", trial.label()), usize::from(inside.width).saturating_sub(values.len() + 2));
-        Line::from(vec![pointer, theme::status(trial.status()).0, Span::styled(label, style), values.into()])
+        let label = pad(
+            &format!(" {}", trial.label()),
+            usize::from(inside.width).saturating_sub(values.len() + 2),
+        );
+        Line::from(vec![
+            pointer,
+            theme::status(trial.status()).0,
+            Span::styled(label, style),
+            values.into(),
+        ])
     });
     canvas.footnote(area, &format!("{}, time", Metric::TestError.label()));
 }

@@ -58,14 +58,21 @@ pub fn render(app: &mut App, area: Rect, canvas: &mut Canvas) {
     for (sheet, area) in places {
         let style = if is_roomy && sheet == state.sheet { theme::ACCENT } else { theme::RULE };
         canvas.targets.push((area, Target::Button(Action::ShowSheet(sheet))));
-        let mut note = |words| about::render_note(&format!("{sheet:?}"), words, style, area, canvas);
+        let mut note =
+            |words| about::render_note(&format!("{sheet:?}"), words, style, area, canvas);
         match (sheet, &sheets.sweep, &sheets.differences) {
             (Sheet::Curves, ..) => canvas.figure(area, &sheets.curves, style),
             (Sheet::Sweep, Some(sweep), _) => canvas.figure(area, sweep, style),
             (Sheet::Sweep, None, _) => note(NO_SWEEP),
             (Sheet::Table, ..) => {
                 let inside = canvas.frame(area, "Results", style);
-                table::render(&mut state.results, &sheets.results, state.choices.sort, inside, canvas);
+                table::render(
+                    &mut state.results,
+                    &sheets.results,
+                    state.choices.sort,
+                    inside,
+                    canvas,
+                );
             }
             (Sheet::Differences, _, Some(differences)) if !differences.rows.is_empty() => {
                 let inside = canvas.frame(area, "Settings that differ", style);
@@ -81,10 +88,15 @@ pub fn render(app: &mut App, area: Rect, canvas: &mut Canvas) {
 fn grid(sheets: &Sheets, chosen: Sheet, area: Rect) -> Vec<(Sheet, Rect)> {
     let differences = sheets.differences.as_ref().map_or(0, |table| table.rows.len());
     let rows = sheets.results.rows.len().max(differences).clamp(3, 1000) as u16;
-    let [top, bottom] = Layout::vertical([Fill(1), Length((rows + 3).min(area.height / 5 * 2))]).areas(area);
+    let [top, bottom] =
+        Layout::vertical([Fill(1), Length((rows + 3).min(area.height / 5 * 2))]).areas(area);
     let row = |area: Rect, main, side, has_content: bool| {
         let [left, right] = Layout::horizontal([Fill(3), Fill(2)]).areas(area);
-        if has_content || chosen == side { vec![(main, left), (side, right)] } else { vec![(main, area)] }
+        if has_content || chosen == side {
+            vec![(main, left), (side, right)]
+        } else {
+            vec![(main, area)]
+        }
     };
     let figures = row(top, Sheet::Curves, Sheet::Sweep, sheets.sweep.is_some());
     [figures, row(bottom, Sheet::Table, Sheet::Differences, sheets.differences.is_some())].concat()
@@ -101,7 +113,8 @@ pub fn act(app: &mut App, action: Action) {
         Action::CycleAxis if state.sheet == Sheet::Sweep => choices.pair += 1,
         Action::CycleAxis => comparison.x = next_of(&alongs(&runs), &comparison.x, 1),
         Action::CycleScale => {
-            (comparison.x_scale, comparison.y_scale) = next_of(&SCALES, &(comparison.x_scale, comparison.y_scale), 1);
+            (comparison.x_scale, comparison.y_scale) =
+                next_of(&SCALES, &(comparison.x_scale, comparison.y_scale), 1);
         }
         Action::CycleMetric => {
             comparison.y = next_of(&latest.state.metrics(), &comparison.y, 1);
@@ -139,7 +152,9 @@ fn export(app: &mut App) {
         Sheet::Curves => (Some(sheets.curves.clone()), None),
         Sheet::Sweep => (sheets.sweep.clone(), None),
         Sheet::Table => (None, Some(("compare-results", sheets.results.clone()))),
-        Sheet::Differences => (None, sheets.differences.clone().map(|it| ("compare-differences", it))),
+        Sheet::Differences => {
+            (None, sheets.differences.clone().map(|it| ("compare-differences", it)))
+        }
     };
     app.export(move || {
         let name = |figure: &Figure| format!("compare-{}", stem(&figure.title));

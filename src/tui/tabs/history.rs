@@ -115,7 +115,11 @@ pub fn act(app: &mut App, action: Action) {
             if run.status != Status::Running {
                 select_scenario(app, &run);
             }
-            app.submit(Job { name: run.scenario, tweaks: String::new(), work: Work::Resume(run.folder) });
+            app.submit(Job {
+                name: run.scenario,
+                tweaks: String::new(),
+                work: Work::Resume(run.folder),
+            });
         }
         (Action::Export, Some(run)) => {
             let table = past_runs::table(&state.visible());

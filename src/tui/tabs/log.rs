@@ -33,7 +33,9 @@ pub fn act(app: &mut App, action: Action) {
         Action::CycleLevel => state.level = next_of(&LEVELS, &state.level, 1),
         Action::Pan(by) => state.indent = state.indent.saturating_add_signed(16 * by),
         Action::Find(by) if !state.search.is_empty() => state.find(by > 0),
-        Action::Filter | Action::Find(_) => app.overlay = Some(Prompt::open(Purpose::SearchLog, "")),
+        Action::Filter | Action::Find(_) => {
+            app.overlay = Some(Prompt::open(Purpose::SearchLog, ""))
+        }
         Action::Back => state.search.clear(),
         Action::Export => export(app),
         _ => {}
@@ -51,7 +53,8 @@ fn export(app: &mut App) {
             source.each_line(&words, |line| writeln!(excerpt, "{line}"))?;
             excerpt.flush()
         };
-        write().map_err(|error| Error::failed(format!("cannot write {}: {error}", path.display())))?;
+        write()
+            .map_err(|error| Error::failed(format!("cannot write {}: {error}", path.display())))?;
         Ok(vec![path])
     });
 }

@@ -102,7 +102,8 @@ fn render_run(app: &mut App, area: Rect, canvas: &mut Canvas) {
     let alert_height = alert.as_ref().map_or(0, |alert| alert.height(area.width));
     let is_roomy = area.height >= 30 && area.width >= 90;
     let tail_height = if is_roomy || alert.is_none() { (area.height / 5).clamp(3, 12) } else { 0 };
-    let rows = [Fill(1), Length(metrics::height(watched)), Length(alert_height), Length(tail_height)];
+    let rows =
+        [Fill(1), Length(metrics::height(watched)), Length(alert_height), Length(tail_height)];
     let [top, middle, warning, mut tail] = Layout::vertical(rows).areas(area);
     figures::render(state, watched, outbox, top, canvas);
     metrics::render(watched, middle, canvas);
@@ -114,5 +115,12 @@ fn render_run(app: &mut App, area: Rect, canvas: &mut Canvas) {
         trials::render(&mut state.trials, watched, left, canvas);
         tail = right;
     }
-    log::render(&mut state.log_tail, |app| &mut app.run_tab.log_tail, watched.run, outbox, tail, canvas);
+    log::render(
+        &mut state.log_tail,
+        |app| &mut app.run_tab.log_tail,
+        watched.run,
+        outbox,
+        tail,
+        canvas,
+    );
 }

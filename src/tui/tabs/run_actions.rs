@@ -130,7 +130,8 @@ fn export(app: &mut App) {
     let Some(watched) = app.run_tab.watched(&app.runs) else { return };
     let step = watched.step.or(watched.trial.last_step.as_ref().map(|last| last.step)).unwrap_or(0);
     let prefix = format!("trial-{}-step-{step}", watched.trial.plan.index + 1);
-    let figures: Vec<_> = figures::shown(&app.run_tab, watched).flatten().map(|it| it.into_owned()).collect();
+    let figures: Vec<_> =
+        figures::shown(&app.run_tab, watched).flatten().map(|it| it.into_owned()).collect();
     let folder = watched.run.folder.path().to_owned();
     app.export(move || {
         let name = |title: &str| format!("{prefix}-{}", stem(title));

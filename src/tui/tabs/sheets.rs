@@ -47,8 +47,11 @@ impl Sheets {
         }
         let (started, latest) = (Instant::now(), &runs.last()?.state);
         let names = compared_runs::names(runs);
-        let named: Vec<_> = names.iter().zip(runs).map(|(name, run)| (&**name, &run.state)).collect();
-        let applies = |chosen: &Comparison| alongs(runs).contains(&chosen.x) && latest.metrics().contains(&chosen.y);
+        let named: Vec<_> =
+            names.iter().zip(runs).map(|(name, run)| (&**name, &run.state)).collect();
+        let applies = |chosen: &Comparison| {
+            alongs(runs).contains(&chosen.x) && latest.metrics().contains(&chosen.y)
+        };
         let chosen = choices.comparison.clone().filter(applies);
         let comparison = chosen.unwrap_or_else(|| Comparison::suited_to(latest));
         let mut results = report::results_table(&named);
@@ -58,7 +61,9 @@ impl Sheets {
         Some(Self {
             curves: comparison.figure(&named),
             sweep: runs.iter().rev().find_map(|run| sweep(&run.state, choices.pair, comparison.y)),
-            differences: named.last_chunk().map(|&[first, second]| report::differences(first, second)),
+            differences: named
+                .last_chunk()
+                .map(|&[first, second]| report::differences(first, second)),
             choices: choices.clone(),
             pace: Pace::after(started, 0, 5000),
             comparison,
