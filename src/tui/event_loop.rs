@@ -41,7 +41,9 @@ pub fn run<B: Backend>(
             let is_input = matches!(message, Message::Input(_));
             if app.handle(message) {
                 changed = true;
-                last_input = if is_input { Instant::now() } else { last_input };
+                if is_input {
+                    (frames, last_input) = (Pace::default(), Instant::now());
+                }
             }
             if let Some(file) = app.file_to_edit.take() {
                 let status = terminal::edit(&file);

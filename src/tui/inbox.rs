@@ -1,5 +1,6 @@
 //! The one channel into the thread that draws.
 
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 
@@ -27,17 +28,23 @@ pub type Receipt = Sender<()>;
 pub type Inbox = Receiver<(Message, Receipt)>;
 
 #[derive(Clone)]
-pub struct Outbox(Sender<(Message, Receipt)>);
+pub struct Outbox(Arc<Sender<(Message, Receipt)>>);
 
 pub fn channel() -> (Outbox, Inbox) {
     let (sender, receiver) = mpsc::channel();
-    (Outbox(sender), receiver)
+    (Outbox(Arc::new(sender)), receiver)
 }
 
 impl Outbox {
     pub fn send(&self, message: Message) {
         // Nobody is left to tell once the dashboard has closed.
         let _ = self.0.send((message, mpsc::channel().0));
+    }
+
+    /// The dashboard, and each thread that is working for it.
+    #[cfg(test)]
+    pub fn holders(&self) -> usize {
+        Arc::strong_count(&self.0)
     }
 
     /// Sends, and waits until the message has been handled. False once the dashboard has closed.

@@ -6,3 +6,6 @@ mod resume;
 mod runs;
 mod scenarios;
 mod support;
+
+mod dashboard;
+mod terminal;
