@@ -62,7 +62,7 @@ fn headless(folder: &Path, arguments: &[&str]) -> Value {
 }
 
 fn measure<T>(terminal: &Terminal, read: impl Fn(&Process) -> T) -> T {
-    let (pid, mut system) = (Pid::from_u32(terminal.pid()), System::new());
+    let (pid, mut system) = (Pid::from_u32(terminal.pid()), System::new().unwrap());
     system.refresh_processes(ProcessesToUpdate::Some(&[pid]), true);
     read(system.process(pid).unwrap())
 }

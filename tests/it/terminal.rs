@@ -49,7 +49,8 @@ impl Terminal {
             }
         });
         let ends = Some((pty.master.take_writer().unwrap(), pty.master));
-        Self { parser: vt100::Parser::new(rows, cols, 0), transcript: Vec::new(), output, ends, child }
+        let parser = vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0);
+        Self { parser, transcript: Vec::new(), output, ends, child }
     }
 
     pub fn screen(&self) -> &vt100::Screen {

@@ -1,5 +1,7 @@
 //! The list of past runs.
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
@@ -67,7 +69,7 @@ pub fn table(runs: &[&Listing]) -> Table {
         let accuracy = run.best_accuracy.map(|value| (Metric::TestAccuracy, value));
         let best = accuracy.or(run.best_relative_mse.map(|value| (Metric::TestError, value)));
         vec![
-            text(run.started.replacen('T', " ", 1).chars().take(16).collect()),
+            text(local_time(&run.started).unwrap_or_default()),
             text(run.scenario.clone()),
             text(theme::status(Some(run.status)).1.to_string()),
             best.map_or_else(Cell::default, |(metric, value)| number(metric.format(value), value)),
@@ -81,4 +83,9 @@ pub fn table(runs: &[&Listing]) -> Table {
         ]
     };
     Table { columns: COLUMNS.map(String::from).to_vec(), rows: runs.iter().map(row).collect() }
+}
+
+fn local_time(stamp: &str) -> Option<String> {
+    let time = stamp.parse::<Timestamp>().ok()?.to_zoned(TimeZone::system());
+    Some(time.strftime("%Y-%m-%d %H:%M").to_string())
 }
