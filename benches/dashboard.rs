@@ -58,7 +58,10 @@ fn project<'a>(overrides: &[&'a str]) -> (TempDir, Vec<&'a str>) {
 
 fn headless(folder: &Path, arguments: &[&str]) -> Value {
     let mut command = Command::new(env!("CARGO_BIN_EXE_rflab"));
-    serde_json::from_slice(&command.current_dir(folder).args(arguments).arg("--json").output().unwrap().stdout).unwrap()
+    serde_json::from_slice(
+        &command.current_dir(folder).args(arguments).arg("--json").output().unwrap().stdout,
+    )
+    .unwrap()
 }
 
 fn measure<T>(terminal: &Terminal, read: impl Fn(&Process) -> T) -> T {
@@ -112,7 +115,8 @@ fn idle(seconds: usize) -> Value {
 fn long_run(steps: usize) -> Value {
     let after = |steps: usize| {
         let iterations = format!("model.iterations={steps}");
-        let (folder, arguments) = project(&["data.train=32", "data.test=32", "model.width=4", &iterations]);
+        let (folder, arguments) =
+            project(&["data.train=32", "data.test=32", "model.width=4", &iterations]);
         let mut terminal = Terminal::open(rflab(folder.path(), &arguments), SCREEN);
         terminal.expect("finished, ").settle(QUIET);
         let frame = key_times(&mut terminal, 40);
@@ -124,7 +128,8 @@ fn long_run(steps: usize) -> Value {
 /// From the key that opens History to the whole list, over copies of one run's files.
 fn history(runs: usize) -> Value {
     let (folder, arguments) = project(&["data.train=100", "model.width=8", "model.iterations=5"]);
-    let first = folder.path().join(headless(folder.path(), &arguments)["run_dir"].as_str().unwrap());
+    let first =
+        folder.path().join(headless(folder.path(), &arguments)["run_dir"].as_str().unwrap());
     for copy in (1..runs).map(|number| folder.path().join(format!("logs/copy-{number}"))) {
         fs::create_dir(&copy).unwrap();
         for file in fs::read_dir(&first).unwrap().flatten().filter(|file| file.path().is_file()) {
@@ -149,8 +154,14 @@ fn time_per_solve(rounds: usize, steps: usize) -> Value {
     let iterations = format!("model.iterations={steps}");
     let round = |_| {
         let (folder, arguments) = project(&[&iterations]);
-        Terminal::open(rflab(folder.path(), &arguments), SCREEN).expect("finished after").send("q").exit_code();
-        (per_solve(&headless(folder.path(), &["show", "last"])), per_solve(&headless(folder.path(), &arguments)))
+        Terminal::open(rflab(folder.path(), &arguments), SCREEN)
+            .expect("finished after")
+            .send("q")
+            .exit_code();
+        (
+            per_solve(&headless(folder.path(), &["show", "last"])),
+            per_solve(&headless(folder.path(), &arguments)),
+        )
     };
     let (shown, plain): (Vec<_>, Vec<_>) = (0..rounds).map(round).unzip();
     let (shown, plain) = (median(shown), median(plain));

@@ -39,7 +39,9 @@ fn svg(screen: &Screen) -> Result<String, std::fmt::Error> {
     for row in 0..SCREEN.1 {
         let y = f32::from(row) * HEIGHT;
         let mut letters = BTreeMap::<_, (Vec<String>, String)>::new();
-        for (column, cell) in (0..SCREEN.0).filter_map(|column| Some((column, screen.cell(row, column)?))) {
+        for (column, cell) in
+            (0..SCREEN.0).filter_map(|column| Some((column, screen.cell(row, column)?)))
+        {
             let x = f32::from(column) * WIDTH;
             let (mut ink, mut paper) = (hex(cell.fgcolor(), INK), hex(cell.bgcolor(), PAPER));
             if cell.inverse() {
@@ -49,7 +51,9 @@ fn svg(screen: &Screen) -> Result<String, std::fmt::Error> {
                 let attributes = format!(r#"fill="{paper}" shape-rendering="crispEdges""#);
                 paths.entry((0, attributes)).or_default().push_str(&rectangle(x, y, WIDTH, HEIGHT));
             }
-            let Some(glyph) = cell.contents().chars().next().filter(|&glyph| glyph != ' ') else { continue };
+            let Some(glyph) = cell.contents().chars().next().filter(|&glyph| glyph != ' ') else {
+                continue;
+            };
             if let Some((attributes, data)) = shape(glyph, x, y, &ink) {
                 paths.entry((1, attributes)).or_default().push_str(&data);
             } else {
@@ -66,7 +70,8 @@ fn svg(screen: &Screen) -> Result<String, std::fmt::Error> {
             writeln!(text, r#"<tspan x="{}">{words}</tspan></text>"#, places.join(" "))?;
         }
     }
-    let [width, height] = [f32::from(SCREEN.0) * WIDTH, f32::from(SCREEN.1) * HEIGHT].map(|side| side + 2.0 * MARGIN);
+    let [width, height] =
+        [f32::from(SCREEN.0) * WIDTH, f32::from(SCREEN.1) * HEIGHT].map(|side| side + 2.0 * MARGIN);
     let mut svg = format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" height="{height}">
 <title>The rflab dashboard</title>
@@ -86,7 +91,9 @@ fn rectangle(x: f32, y: f32, width: f32, height: f32) -> String {
 
 /// The attributes and path data of a glyph that is drawn, not set in type.
 fn shape(glyph: char, x: f32, y: f32, ink: &str) -> Option<(String, String)> {
-    let stroke = |width: f32, cap: &str| format!(r#"fill="none" stroke="{ink}" stroke-width="{width}" stroke-linecap="{cap}""#);
+    let stroke = |width: f32, cap: &str| {
+        format!(r#"fill="none" stroke="{ink}" stroke-width="{width}" stroke-linecap="{cap}""#)
+    };
     let fill = format!(r#"fill="{ink}" shape-rendering="crispEdges""#);
     let (right, bottom, across, down) = (x + WIDTH, y + HEIGHT, x + WIDTH / 2.0, y + HEIGHT / 2.0);
     let (rule, post) = (format!("M{x} {down}H{right}"), format!("M{across} {y}V{bottom}"));
@@ -94,9 +101,14 @@ fn shape(glyph: char, x: f32, y: f32, ink: &str) -> Option<(String, String)> {
     let line = match glyph {
         '\u{2800}'..='\u{28ff}' => {
             let places = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)];
-            let dots = places.into_iter().enumerate().filter(|(bit, _)| glyph as u32 >> bit & 1 == 1);
+            let dots =
+                places.into_iter().enumerate().filter(|(bit, _)| glyph as u32 >> bit & 1 == 1);
             let dot = |(_, (column, row)): (usize, (u8, u8))| {
-                format!("M{} {}h0", x + 2.0 + 4.0 * f32::from(column), y + 2.0 + 4.0 * f32::from(row))
+                format!(
+                    "M{} {}h0",
+                    x + 2.0 + 4.0 * f32::from(column),
+                    y + 2.0 + 4.0 * f32::from(row)
+                )
             };
             return Some((stroke(3.0, "round"), dots.map(dot).collect()));
         }

@@ -15,7 +15,9 @@ use super::inbox::{self, Inbox, Message};
 use super::overlays::{Overlay, TargetPicker};
 use crate::Error;
 use crate::data::{ColumnSummary, Description};
-use crate::event::{Event, FORMAT_VERSION, RunInfo, Score, Status, Step, TrialInfo, TrialPlan, TrialResult};
+use crate::event::{
+    Event, FORMAT_VERSION, RunInfo, Score, Status, Step, TrialInfo, TrialPlan, TrialResult,
+};
 use crate::plot::Look;
 use crate::run::{RunFolder, RunOptions};
 use crate::scenario::{Entry, Scenario};
@@ -38,16 +40,31 @@ fn events(model: &str, gamma: usize, error: fn(usize) -> f64) -> Vec<Event> {
     let sweep = [(64, 0.1), (64, 1.0), (128, 0.1), (128, 1.0)].into_iter().enumerate();
     let plans = sweep.clone().map(|(index, (width, lambda))| {
         let swept = serde_json::from_value(json!({"width": width, "lambda": lambda})).unwrap();
-        TrialPlan { index, model: model.into(), swept, estimated_seconds: 1.0, ..TrialPlan::default() }
+        TrialPlan {
+            index,
+            model: model.into(),
+            swept,
+            estimated_seconds: 1.0,
+            ..TrialPlan::default()
+        }
     });
     let (scenario, trials) = ("steep".into(), plans.collect());
-    let mut events = vec![Event::RunStarted(RunInfo { format_version: FORMAT_VERSION, scenario, trials, ..RunInfo::default() })];
+    let mut events = vec![Event::RunStarted(RunInfo {
+        format_version: FORMAT_VERSION,
+        scenario,
+        trials,
+        ..RunInfo::default()
+    })];
     for (trial, (width, lambda)) in sweep {
         let settings = json!({"width": width, "lambda": lambda, "gamma": gamma});
         let settings: crate::event::Settings = serde_json::from_value(settings).unwrap();
         let error = |step| error(step) * (1.0 + lambda) * 32.0 / width as f64;
         let score = |mse: f64| Some(Score { mse, relative_mse: Some(mse), accuracy: None });
-        events.push(Event::TrialStarted(TrialInfo { trial, settings: settings.clone(), ..TrialInfo::default() }));
+        events.push(Event::TrialStarted(TrialInfo {
+            trial,
+            settings: settings.clone(),
+            ..TrialInfo::default()
+        }));
         events.extend((1..=STEPS).map(|step| {
             Event::Step(Step {
                 trial,
@@ -86,8 +103,10 @@ struct Bench {
 
 impl Bench {
     fn new(look: Look) -> Self {
-        let entry = |name: &str, text: &str| {
-            Entry { name: name.into(), path: None, scenario: Scenario::parse(name, text, ".".as_ref()) }
+        let entry = |name: &str, text: &str| Entry {
+            name: name.into(),
+            path: None,
+            scenario: Scenario::parse(name, text, ".".as_ref()),
         };
         let catalogue = vec![entry("steep", SCENARIO), entry("broken", "[data")];
         let ((outbox, inbox), logs) = (inbox::channel(), TempDir::new().unwrap());
@@ -132,9 +151,13 @@ impl Bench {
         loop {
             terminal.draw(|frame| self.app.draw(frame)).unwrap();
             if self.app.outbox.holders() == 1 {
-                let Ok((message, _)) = self.inbox.try_recv() else { return terminal.backend().to_string() };
+                let Ok((message, _)) = self.inbox.try_recv() else {
+                    return terminal.backend().to_string();
+                };
                 self.app.handle(message);
-            } else if let Ok((message, _receipt)) = self.inbox.recv_timeout(Duration::from_millis(1)) {
+            } else if let Ok((message, _receipt)) =
+                self.inbox.recv_timeout(Duration::from_millis(1))
+            {
                 self.app.handle(message);
             }
         }
@@ -156,7 +179,15 @@ fn screens_before_any_run() {
 
 #[test]
 fn screens_of_two_runs() {
-    let screens = [("run", ""), ("scrubbed", "[hhhh"), ("curves", "2"), ("sweep", "2v"), ("sorted", "2llr"), ("differences", "2V"), ("log_search", "4/warn\nN")];
+    let screens = [
+        ("run", ""),
+        ("scrubbed", "[hhhh"),
+        ("curves", "2"),
+        ("sweep", "2v"),
+        ("sorted", "2llr"),
+        ("differences", "2V"),
+        ("log_search", "4/warn\nN"),
+    ];
     for (name, keys) in screens {
         insta::assert_snapshot!(name, Bench::with_runs(UNICODE).press(keys).screen(80, 24));
     }
@@ -166,7 +197,12 @@ fn screens_of_two_runs() {
 #[test]
 fn a_failed_trial_appears_in_a_panel() {
     let mut events = events("adaptive", 7, |_| 1.0);
-    let failed = TrialResult { trial: 1, status: Status::Failed, error: Some("it diverged".into()), ..TrialResult::default() };
+    let failed = TrialResult {
+        trial: 1,
+        status: Status::Failed,
+        error: Some("it diverged".into()),
+        ..TrialResult::default()
+    };
     events.insert(events.len() - 1, Event::TrialEnded(failed));
     let mut bench = Bench::new(UNICODE);
     bench.show("failing", &events);
@@ -187,12 +223,19 @@ fn control_characters_never_reach_the_screen() {
 #[test]
 fn every_view_and_overlay_fills_any_size_whatever_the_series() {
     let series: [fn(usize) -> f64; 3] = [|step| 1.0 / step as f64, |_| 0.0, |_| f64::NAN];
-    let views = ["", "j", "z", "hh", "e", "e\n", "e\nx\n", "e+", "s", "/", "/none\n", "?", "o", "2", "2v", "2l", "2V", "3", "3m/", "4", "4/s\n"];
+    let views = [
+        "", "j", "z", "hh", "e", "e\n", "e\nx\n", "e+", "s", "/", "/none\n", "?", "o", "2", "2v",
+        "2l", "2V", "3", "3m/", "4", "4/s\n",
+    ];
     let overlays: [fn(&mut App); 2] = [
         |app| app.overlay = Some(Overlay::Problem(Error::input("two\nlines"))),
         |app| {
             let columns = vec![ColumnSummary::default(); 3];
-            TargetPicker::open("table.csv".into(), Description { columns, ..Description::default() }, app);
+            TargetPicker::open(
+                "table.csv".into(),
+                Description { columns, ..Description::default() },
+                app,
+            );
         },
     ];
     let sweep = |bench: &mut Bench| {

@@ -50,7 +50,8 @@ fn headless(folder: &TempDir, arguments: &[&str]) -> Command {
 }
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let mut files: Vec<_> = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
+    let mut files: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
     files.sort();
     files
 }
@@ -58,7 +59,8 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 /// Each run's `summary.json`, oldest first.
 fn summaries(folder: &TempDir) -> Vec<Value> {
     let read = |run: PathBuf| serde_json::from_slice(&fs::read(run.join("summary.json")).unwrap());
-    let mut all: Vec<Value> = files_in(&folder.path().join("logs")).into_iter().flat_map(read).collect();
+    let mut all: Vec<Value> =
+        files_in(&folder.path().join("logs")).into_iter().flat_map(read).collect();
     all.sort_by_key(|summary| summary["started"].to_string());
     all
 }
@@ -151,7 +153,12 @@ fn queued_scenarios_run_in_turn() {
     let folder = project();
     fs::write(folder.path().join("scenarios/zebra.toml"), TINY).unwrap();
     let mut terminal = running(&folder, &[ENDLESS], SMALL);
-    terminal.expect("acceptance").send("/zebra\r\r").expect("#1").send("x").expect("zebra finished");
+    terminal
+        .expect("acceptance")
+        .send("/zebra\r\r")
+        .expect("#1")
+        .send("x")
+        .expect("zebra finished");
     assert_eq!(terminal.send("q").exit_code(), 0);
     let statuses: Vec<_> = summaries(&folder).iter().map(|run| run["status"].clone()).collect();
     assert_eq!(statuses, ["interrupted", "finished"]);
@@ -176,7 +183,11 @@ fn a_broken_file_shows_in_a_panel_and_the_editor_mends_it() {
 fn a_data_file_is_opened_and_its_target_picked() {
     let folder = project();
     let rows = (0..60).map(|row| format!("{},{},{}\n", row % 7, 2 * (row % 7) + row % 5, row % 5));
-    fs::write(folder.path().join("plants.csv"), format!("sun,height,rain\n{}", rows.collect::<String>())).unwrap();
+    fs::write(
+        folder.path().join("plants.csv"),
+        format!("sun,height,rain\n{}", rows.collect::<String>()),
+    )
+    .unwrap();
     let mut terminal = Terminal::open(rflab(folder.path(), &[]), SMALL);
     terminal.expect("Scenarios").send("opla").expect("▸plants.csv").send(ENTER);
     terminal.expect("▸rain").send("k").expect("▸height").send(ENTER).expect("fit-plants finished");
@@ -202,11 +213,18 @@ fn history_follows_a_headless_run_until_its_writer_is_killed() {
 #[test]
 fn ascii_without_colour_writes_neither() {
     let folder = project();
-    let mut command = rflab(folder.path(), &["--scenario", "tiny", "--ascii", "--set", "title=ω\u{7}\u{9b}2J"]);
+    let mut command =
+        rflab(folder.path(), &["--scenario", "tiny", "--ascii", "--set", "title=ω\u{7}\u{9b}2J"]);
     command.env("NO_COLOR", "1");
     let mut terminal = Terminal::open(command, LARGE);
     terminal.expect("tiny finished").expect("Frequencies").send("2").expect("Results");
-    terminal.send("3").expect("started").send("4").expect("following").send("?").expect("Everywhere");
+    terminal
+        .send("3")
+        .expect("started")
+        .send("4")
+        .expect("following")
+        .send("?")
+        .expect("Everywhere");
     assert_eq!(terminal.send("q").exit_code(), 0);
     assert!(terminal.transcript.is_ascii() && !terminal.transcript.contains(&7));
     let transcript = String::from_utf8_lossy(&terminal.transcript);

@@ -37,9 +37,11 @@ pub fn rflab(folder: &Path, arguments: &[&str]) -> CommandBuilder {
 
 impl Terminal {
     pub fn open(command: CommandBuilder, (cols, rows): (u16, u16)) -> Self {
-        let pty = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        let pty =
+            native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
         let child = pty.slave.spawn_command(command).unwrap();
-        let (mut reader, (sender, output)) = (pty.master.try_clone_reader().unwrap(), mpsc::channel());
+        let (mut reader, (sender, output)) =
+            (pty.master.try_clone_reader().unwrap(), mpsc::channel());
         thread::spawn(move || {
             let mut bytes = [0; 1 << 16];
             while let Ok(count @ 1..) = reader.read(&mut bytes) {
@@ -73,7 +75,9 @@ impl Terminal {
     /// Clicks on the first of `words`, once they are on the screen.
     pub fn click(&mut self, words: &str) -> &mut Self {
         let text = self.expect(words).text();
-        let find = |(row, line): (usize, &str)| Some((line[..line.find(words)?].chars().count() + 1, row + 1));
+        let find = |(row, line): (usize, &str)| {
+            Some((line[..line.find(words)?].chars().count() + 1, row + 1))
+        };
         let (x, y) = text.lines().enumerate().find_map(find).unwrap();
         self.send(&format!("\x1b[<0;{x};{y}M\x1b[<0;{x};{y}m"))
     }
@@ -86,7 +90,11 @@ impl Terminal {
         let deadline = Instant::now() + PATIENCE;
         while !is_there(&self.text()) {
             let is_alive = self.read(deadline.saturating_duration_since(Instant::now()));
-            assert!(is_alive && Instant::now() < deadline, "no {what:?} on the screen:\n{}", self.text());
+            assert!(
+                is_alive && Instant::now() < deadline,
+                "no {what:?} on the screen:\n{}",
+                self.text()
+            );
         }
         self
     }

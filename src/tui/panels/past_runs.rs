@@ -86,6 +86,6 @@ pub fn table(runs: &[&Listing]) -> Table {
 }
 
 fn local_time(stamp: &str) -> Option<String> {
-    let time = stamp.parse::<Timestamp>().ok()?.to_zoned(TimeZone::system());
+    let time = stamp.parse::<Timestamp>().ok()?.to_zoned_datetime(TimeZone::system());
     Some(time.strftime("%Y-%m-%d %H:%M").to_string())
 }
