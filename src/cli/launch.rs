@@ -3,10 +3,11 @@
 use std::io::{IsTerminal, stdin, stdout};
 use std::path::PathBuf;
 
+use super::output::print;
 use super::signals;
 use crate::run::{RunOptions, Summary, Work};
 use crate::scenario::Scenario;
-use crate::{Error, Result, tui};
+use crate::{Error, Result, headless, tui};
 
 const MAX_THREADS: i64 = 1024;
 pub const MAX_SHARDS: usize = 100_000;
@@ -91,9 +92,15 @@ impl ChangeArgs {
 impl ViewArgs {
     /// Does `work` without the dashboard, and prints its results.
     pub fn headless(&self, work: Work) -> Result<Summary> {
-        let summary = crate::run::start(work, &signals::interrupt(), drop).join()?;
-        super::output::print(summary.to_json())?;
-        Ok(summary)
+        let outcome = headless::run(work, &signals::interrupt())?;
+        self.print(&outcome)?;
+        Ok(outcome.summary)
+    }
+
+    /// Prints a run's results, as text or JSON.
+    pub fn print(&self, outcome: &headless::Outcome) -> Result<()> {
+        let look = headless::look(self.ascii);
+        print(if self.json { outcome.summary.to_json() } else { outcome.text(look) })
     }
 }
 

@@ -221,14 +221,9 @@ impl Plane<'_> {
 
     /// (left, right, top) of each bar.
     pub fn bars(&self, series: &Series) -> Vec<(f64, f64, f64)> {
-        let half = match series.points[..] {
-            [first, second, ..] => (second.0 - first.0).abs() / 2.0,
-            _ => 0.5,
-        };
-        let bar = |&(x, y): &(f64, f64)| {
-            let top = self.y.position(y)?.clamp(0.0, 1.0);
-            Some((self.x.position(x - half)?, self.x.position(x + half)?, top))
-        };
+        let centre = |index: usize| self.x.position(series.points.get(index)?.0);
+        let half = centre(0).zip(centre(1)).map_or(0.25, |(first, second)| (second - first).abs() / 2.0);
+        let bar = |&point| self.place(point).map(|(x, y)| (x - half, x + half, y.clamp(0.0, 1.0)));
         series.points.iter().filter_map(bar).collect()
     }
 }

@@ -14,7 +14,7 @@ mod trials;
 use std::path::{Path, PathBuf};
 
 pub use catalogue::{Entry, catalogue};
-pub use figure::FigureSettings;
+pub use figure::{FigureSettings, Metric, View};
 pub use listing::Setting;
 pub use schema::json_schema;
 use toml::{Table, Value};

@@ -1,0 +1,96 @@
+//! A run's results as text: the table, sparklines and plots.
+
+use std::io::IsTerminal;
+
+use super::Outcome;
+use crate::event::Status;
+use crate::plot::{Content, Figure, Look, duration};
+use crate::report::{self, Metric, TrialState};
+
+const SPARKLINE_WIDTH: usize = 32;
+/// Runs of more trials show sparklines for their best one alone.
+const MOST_SPARKLINE_TRIALS: usize = 6;
+const MOST_WARNINGS: usize = 5;
+/// The columns that each of several panels gets.
+const PANEL_WIDTH: u16 = 38;
+
+/// How to print on standard output: block glyphs go only to a terminal, and never if `ascii`.
+pub fn look(ascii: bool) -> Look {
+    Look { color: false, ascii: ascii || !std::io::stdout().is_terminal() }
+}
+
+/// A figure in plain ASCII, as wide as the terminal.
+pub fn figure_text(figure: &Figure) -> String {
+    let size = std::io::stdout().is_terminal().then(crossterm::terminal::size).and_then(Result::ok);
+    let width = size.map_or(80, |(columns, _)| columns).clamp(PANEL_WIDTH, 120);
+    let rows = figure.panels.len().div_ceil((width / PANEL_WIDTH).into()) as u16;
+    let height = match figure.panels.first().map(|panel| &panel.content) {
+        Some(Content::Confusion(matrix)) => (matrix.classes.len().min(40) as u16 + 3) * rows,
+        _ if rows > 1 => 14 * rows,
+        _ => 24,
+    };
+    figure.to_ascii(width, height)
+}
+
+impl Outcome {
+    /// The results table, sparklines, plots, warnings and the place of the run's folder.
+    pub fn text(&self, look: Look) -> String {
+        let table = report::results_table(&[("", &self.state)]).to_text(look);
+        let mut sections = vec![look.text(&self.state.info.title), table, self.sparklines(look)];
+        sections.extend(self.figures.iter().map(figure_text));
+        sections.extend([self.warnings(look), self.closing(look)]);
+        sections.retain(|section| !section.is_empty());
+        sections.join("\n\n")
+    }
+
+    fn sparklines(&self, look: Look) -> String {
+        let all = &self.state.trials;
+        let trials: Vec<&TrialState> = match all.len() {
+            ..=MOST_SPARKLINE_TRIALS => all.iter().collect(),
+            _ => self.state.best().into_iter().collect(),
+        };
+        let repeated = all.iter().any(|trial| trial.plan.repeat > 0);
+        let mut lines = Vec::new();
+        for trial in trials {
+            let line = |metric: Metric| {
+                let (history, value) = (trial.sparkline(metric, None, SPARKLINE_WIDTH, look), trial.value(metric)?);
+                let (name, value) = (metric.label(), metric.format(value));
+                (history.chars().count() > 1).then(|| format!("  {name:<18}{value:>9}  {history}"))
+            };
+            let metrics = [Metric::TrainError, Metric::TestError, Metric::Acceptance, Metric::EffectiveSamples];
+            let histories: Vec<_> = metrics.into_iter().filter_map(line).collect();
+            if !histories.is_empty() {
+                let seed = if repeated { format!(", seed {}", trial.plan.seed) } else { String::new() };
+                lines.push(look.text(&(trial.label() + &seed)));
+                lines.extend(histories);
+            }
+        }
+        lines.join("\n")
+    }
+
+    /// Failures, then advice on stuck samplers.
+    pub fn warnings(&self, look: Look) -> String {
+        let trials = &self.state.trials;
+        let hints = trials.iter().filter_map(|trial| Some(format!("{}: {}", trial.label(), trial.hint()?)));
+        let failures = self.state.error.clone().into_iter().chain(trials.iter().filter_map(TrialState::failure));
+        let mut lines: Vec<String> = failures.chain(hints).map(|line| look.text(&line)).collect();
+        if lines.len() > MOST_WARNINGS {
+            let left_out = lines.split_off(MOST_WARNINGS).len();
+            lines.push(format!("... and {left_out} more like these"));
+        }
+        lines.join("\n")
+    }
+
+    /// How the run ended, and where its folder is.
+    pub fn closing(&self, look: Look) -> String {
+        let time = duration(self.summary.seconds);
+        let ending = match self.state.status {
+            Status::Running => format!("Still running, {:.0}% done", 100.0 * self.state.progress()),
+            Status::Finished => format!("Finished in {time}"),
+            Status::Interrupted => "Interrupted; `rflab resume` goes on from here".to_owned(),
+            Status::Failed => format!("Failed after {time}"),
+        };
+        let folder = Look { ascii: false, ..look }.text(&self.summary.run_dir.display().to_string());
+        format!("{ending}. Run folder: {folder}")
+    }
+}

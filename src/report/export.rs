@@ -1,0 +1,69 @@
+//! Writing tables and figures into a run's folder.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::gallery::Gallery;
+use super::results::trials_table;
+use super::{RunState, Table};
+use crate::event::Status;
+use crate::plot::Figure;
+use crate::{Error, Result};
+
+const FIGURES: &str = "figures";
+const LONGEST_STEM: usize = 80;
+
+/// Writes `results.csv`, the figures and any fitted picture into the run's folder. Call it when a
+/// run ends, however it ends. Gives what [`super::main_figures`] would.
+pub fn write_report(run_dir: &Path, run: &RunState) -> Result<Vec<Figure>> {
+    write(&run_dir.join("results.csv"), trials_table(run).to_csv())?;
+    let gallery = Gallery::new(run_dir, run)?;
+    let mut uses = HashMap::new();
+    for (stem, figure) in gallery.main.iter().chain(&gallery.others(run)) {
+        let stem = match uses.entry(stem.clone()).and_modify(|uses| *uses += 1).or_insert(1) {
+            1 => stem.clone(),
+            nth => format!("{stem} {nth}"),
+        };
+        export_figure(run_dir, &stem, figure)?;
+    }
+    // A large picture takes seconds, which someone who has just interrupted does not want to wait.
+    let longest_side = if run.status == Status::Interrupted { 512 } else { usize::MAX };
+    if let Some(png) = gallery.scene.and_then(|scene| scene.fitted_picture(longest_side)?.to_png()) {
+        write(&run_dir.join("fitted.png"), png)?;
+    }
+    Ok(gallery.main.into_iter().map(|(_, figure)| figure).collect())
+}
+
+/// Writes `STEM.svg` and `STEM.csv` into the run's `figures` folder, and gives the first's path.
+pub fn export_figure(run_dir: &Path, stem: &str, figure: &Figure) -> Result<PathBuf> {
+    let path = figure_path(run_dir, stem, "svg")?;
+    write(&path, figure.to_svg())?;
+    write(&path.with_extension("csv"), figure.to_csv())?;
+    Ok(path)
+}
+
+/// Writes `STEM.csv` into the run's `figures` folder, and gives its path.
+pub fn export_table(run_dir: &Path, stem: &str, table: &Table) -> Result<PathBuf> {
+    let path = figure_path(run_dir, stem, "csv")?;
+    write(&path, table.to_csv())?;
+    Ok(path)
+}
+
+/// Only the stem's letters and digits reach the file's name, so it cannot lead out of the folder.
+fn figure_path(run_dir: &Path, stem: &str, extension: &str) -> Result<PathBuf> {
+    let folder = run_dir.join(FIGURES);
+    fs::create_dir_all(&folder).map_err(|error| cannot_write(&folder, error))?;
+    let words: Vec<&str> = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let mut name = if words.is_empty() { "figure".to_owned() } else { words.join("-").to_lowercase() };
+    name.truncate(LONGEST_STEM);
+    Ok(folder.join(name).with_extension(extension))
+}
+
+fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    fs::write(path, content).map_err(|error| cannot_write(path, error))
+}
+
+fn cannot_write(path: &Path, error: std::io::Error) -> Error {
+    Error::failed(format!("cannot write {}: {error}", path.display()))
+}

@@ -1,0 +1,137 @@
+//! Which figures a run gets: those its scenario asks for, or else those that suit its sweep.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::compare::{MOST_PANELS, repeats_note};
+use super::group::{Group, gather};
+use super::{Along, Comparison, Metric, RunState, Scene, TrialState, View, learning_curves, sweep_map};
+use crate::Result;
+use crate::plot::{Content, Figure, Panel, Scale};
+use crate::run::RunFolder;
+use crate::scenario::FigureSettings;
+
+/// A figure and the stem of its files' names.
+pub type Exhibit = (String, Figure);
+
+pub struct Gallery {
+    /// What the run is about.
+    pub main: Vec<Exhibit>,
+    /// The best trial's model, or else the last one's.
+    pub scene: Option<Scene>,
+    /// The views of `scene` that `main` shows.
+    shown: Vec<View>,
+}
+
+/// The figures that sum up a run: those of its sweep, then its best model's fit.
+pub fn main_figures(run_dir: &Path, run: &RunState) -> Result<Vec<Figure>> {
+    Ok(Gallery::new(run_dir, run)?.main.into_iter().map(|(_, figure)| figure).collect())
+}
+
+fn featured(run: &RunState) -> Option<&TrialState> {
+    run.best().or_else(|| run.trials.iter().rfind(|trial| trial.model_file(None).is_some()))
+}
+
+impl Gallery {
+    pub fn new(run_dir: &Path, run: &RunState) -> Result<Self> {
+        // An edited or newer scenario file costs the run only its choice of figures.
+        let scenario = RunFolder::open(run_dir).and_then(|folder| folder.scenario());
+        let asked = scenario.map(|scenario| scenario.figures().to_vec()).unwrap_or_default();
+        let mut main = asked.iter().map(|settings| requested(run_dir, run, settings)).collect::<Result<Vec<_>>>()?;
+        if main.is_empty() {
+            main = suited(run);
+        }
+        let scene = featured(run).map(|trial| Scene::load(run_dir, trial, None)).transpose()?.flatten();
+        let mut gallery = Self { main, scene, shown: Vec::new() };
+        if asked.iter().all(|settings| settings.view.is_none()) {
+            let first = gallery.scene.as_ref().map(|scene| scene.views()[0]);
+            gallery.main.extend(first.and_then(|view| gallery.view(run, view)));
+            gallery.shown.extend(first);
+        }
+        Ok(gallery)
+    }
+
+    fn view(&self, run: &RunState, view: View) -> Option<Exhibit> {
+        let mut figure = self.scene.as_ref()?.figure(view, 0);
+        figure.title = format!("{}: {}", figure.title, featured(run)?.label());
+        Some((view_name(view), figure))
+    }
+
+    /// The figures that only the run's folder gets: the best trial's curves and its other views.
+    pub fn others(&self, run: &RunState) -> Vec<Exhibit> {
+        let curves = featured(run).filter(|trial| trial.samples(Metric::TestError).len() > 1).map(|trial| {
+            let figure = learning_curves(trial, None);
+            ("learning-curves".to_owned(), Figure { title: format!("{}: {}", figure.title, trial.label()), ..figure })
+        });
+        let views = self.scene.iter().flat_map(Scene::views).filter(|view| !self.shown.contains(view));
+        curves.into_iter().chain(views.filter_map(|view| self.view(run, view))).collect()
+    }
+}
+
+fn view_name(view: View) -> String {
+    super::group::value_text(&serde_json::json!(view))
+}
+
+fn stem(metric: Metric, keys: &[&str]) -> String {
+    format!("{} vs {}", metric.label(), keys.join(" and "))
+}
+
+fn suited(run: &RunState) -> Vec<Exhibit> {
+    let mut exhibits = Vec::new();
+    if run.trials.len() > 1 {
+        let comparison = Comparison::suited_to(run);
+        exhibits.push((stem(comparison.y, &[comparison.x.key()]), comparison.figure(&[("", run)])));
+    }
+    if let [x, y, ..] = &run.swept_keys()[..] {
+        exhibits.push((stem(Metric::TestError, &[x, y]), sweep_map(run, x, y, Metric::TestError)));
+    }
+    exhibits
+}
+
+fn requested(run_dir: &Path, run: &RunState, settings: &FigureSettings) -> Result<Exhibit> {
+    let x = settings.x.as_deref().map_or_else(|| Comparison::suited_to(run).x, Along::named);
+    let y = settings.y.unwrap_or(Metric::TestError);
+    let mut note = String::new();
+    let (stem, mut figure) = if let Some(view) = settings.view {
+        (format!("each {}", view_name(view)), each_model(run_dir, run, view)?)
+    } else if let Some(second) = settings.against.as_deref().map(Along::named) {
+        (stem(y, &[x.key(), second.key()]), sweep_map(run, x.key(), second.key(), y))
+    } else {
+        let scale = |log: bool| if log { Scale::Log } else { Scale::Linear };
+        let (x_scale, y_scale) = (settings.log_x.map_or(x.scale(run), scale), settings.log_y.map_or(y.scale(), scale));
+        note = repeats_note(&Group::all(&[("", run)]));
+        let stem = stem(y, &[x.key()]);
+        (stem, Comparison { x, y, x_scale, y_scale }.panels(&[("", run)], &settings.panels, settings.slope))
+    };
+    if let Some(title) = &settings.title {
+        figure.title = format!("{title}{note}");
+    }
+    figure.columns = settings.columns;
+    Ok((stem, figure))
+}
+
+/// One view of each model and swept setting, from its first repeat.
+fn each_model(run_dir: &Path, run: &RunState, view: View) -> Result<Figure> {
+    let groups = Group::all(&[("", run)]);
+    let with_model = groups.len() == 1 || gather(&groups, |group| group.model()).len() > 1;
+    let figure_of = |group: &Group| {
+        let figure = match Scene::load(run_dir, group.trials[0], None)? {
+            Some(scene) => scene.figure(view, 0),
+            None => Figure::note("", "no model"),
+        };
+        Ok((group.name(with_model, &[]), figure))
+    };
+    let figures: Vec<_> = groups.par_iter().take(MOST_PANELS).map(figure_of).collect::<Result<_>>()?;
+    let several = figures.len() > 3;
+    let title = figures.first().map(|(_, figure)| figure.title.clone()).unwrap_or_default();
+    let panels = figures.into_iter().flat_map(|(name, figure)| {
+        figure.panels.into_iter().map(move |mut panel| {
+            if let (true, Content::Chart(chart)) = (several, &mut panel.content) {
+                chart.strip = None;
+            }
+            Panel { title: format!("{name} {}", panel.title).trim().to_owned(), ..panel }
+        })
+    });
+    Ok(Figure::grid(title, panels.collect()))
+}

@@ -1,0 +1,90 @@
+//! The series of a comparison: means over repeats, with their range.
+
+use super::group::{Group, Spread, value_text};
+use super::{Metric, TrialState};
+use crate::plot::{Ink, Mark, Series};
+
+type Curve = Vec<(f64, f64)>;
+
+pub fn curve(trial: &TrialState, metric: Metric, by_seconds: bool) -> Curve {
+    let samples = trial.samples(metric).into_iter();
+    samples.map(|sample| (if by_seconds { sample.seconds } else { sample.step as f64 }, sample.value)).collect()
+}
+
+/// A group's history. A model fitted in one step is a level line by step, and a point by seconds.
+pub fn history(group: &Group, metric: Metric, by_seconds: bool, ink: Ink) -> Series {
+    let mut curves: Vec<Curve> = group.counted().iter().map(|trial| curve(trial, metric, by_seconds)).collect();
+    curves.retain(|curve| !curve.is_empty());
+    let longest = curves.iter().max_by_key(|curve| curve.len());
+    let Some(grid) = longest.filter(|curve| curve.len() > 1) else {
+        let seconds = group.spread(Metric::Seconds).filter(|_| by_seconds).map(|seconds| seconds.mean);
+        let point = group.spread(metric).map(|spread| (seconds.unwrap_or(f64::NAN), spread));
+        return spread_series(if by_seconds { Mark::Markers } else { Mark::Level }, ink, point);
+    };
+    let at = |&(x, _): &(f64, f64)| Some((x, Spread::of(curves.iter().map(|curve| interpolate(curve, x)))?));
+    let mut series = spread_series(Mark::Line, ink, grid.iter().filter_map(at));
+    // A spike that falls between the grid's points still widens the band.
+    for &(x, value) in curves.iter().flatten() {
+        if let Some((low, high)) = series.band.get_mut(grid.partition_point(|point| point.0 < x)) {
+            (*low, *high) = (low.min(value), high.max(value));
+        }
+    }
+    series
+}
+
+/// Linear between a curve's points, and level past its ends.
+fn interpolate(curve: &Curve, x: f64) -> f64 {
+    let next = curve.partition_point(|point| point.0 < x);
+    let (before, after) = (curve[next.saturating_sub(1)], curve[next.min(curve.len() - 1)]);
+    if after.0 <= x || before.0 >= after.0 {
+        return after.1;
+    }
+    before.1 + (after.1 - before.1) * (x - before.0) / (after.0 - before.0)
+}
+
+/// Final values against a setting, whose values are numbers or else among `names`.
+/// A model without the setting, such as an exact kernel without a width, is a level line.
+pub fn sweep(groups: &[&Group], key: &str, names: &[String], metric: Metric, ink: Ink) -> Series {
+    let place = |group: &Group| {
+        let value = group.setting(key)?;
+        let named = names.iter().position(|name| *name == value_text(value));
+        named.map(|position| position as f64).or(value.as_f64())
+    };
+    let point = |group: &&Group| Some((place(group).unwrap_or(f64::NAN), group.spread(metric)?));
+    let mut points: Vec<_> = groups.iter().filter_map(point).collect();
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let level = points.iter().all(|point| point.0.is_nan());
+    spread_series(if level { Mark::Level } else { Mark::Markers }, ink, points)
+}
+
+fn spread_series(mark: Mark, ink: Ink, points: impl IntoIterator<Item = (f64, Spread)>) -> Series {
+    let points: Vec<_> = points.into_iter().collect();
+    let mut series = Series::new("", mark, ink, points.iter().map(|(x, spread)| (*x, spread.mean)));
+    if points.iter().any(|(_, spread)| spread.deviation.is_some()) {
+        series.band = points.iter().map(|(_, spread)| (spread.least, spread.greatest)).collect();
+    }
+    series
+}
+
+/// The least-squares slope of log y against log x.
+pub fn log_slope(points: &[(f64, f64)]) -> Option<f64> {
+    let logs = points.iter().map(|(x, y)| (x.ln(), y.ln())).filter(|(x, y)| x.is_finite() && y.is_finite());
+    let (x, y): (Vec<f64>, Vec<f64>) = logs.unzip();
+    let x = ndarray::Array1::from(x);
+    let centred = &x - x.mean()?;
+    Some(centred.dot(&ndarray::Array1::from(y)) / centred.dot(&centred)).filter(|slope| slope.is_finite())
+}
+
+/// A line of this log-log slope over the series' span, from a little below the lowest one's start.
+pub fn reference(series: &[Series], slope: f64, key: &str) -> Option<Series> {
+    let lines = || series.iter().filter(|series| series.mark == Mark::Markers && series.points.len() > 1);
+    let (x, y) = lines().map(|series| series.points[0]).min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let end = lines().flat_map(|series| &series.points).map(|point| point.0).fold(x, f64::max);
+    let symbol = if key == "width" { "K" } else { key };
+    let name = match slope {
+        -1.0 => format!("1/{symbol}"),
+        -0.5 => format!("1/√{symbol}"),
+        _ => format!("{symbol}^{slope}"),
+    };
+    Some(Series::new(name, Mark::Dashed, Ink::Plain, [x, end].map(|at| (at, 0.7 * y * (at / x).powf(slope)))))
+}

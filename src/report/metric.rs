@@ -1,0 +1,96 @@
+//! What each metric is called, and where events hold it.
+
+use super::Metric;
+use crate::event::{Score, Step, TrialResult};
+use crate::plot::{Scale, duration, number};
+
+impl Metric {
+    pub const ALL: [Self; 9] = [
+        Self::TestError,
+        Self::TrainError,
+        Self::TestMse,
+        Self::TrainMse,
+        Self::TestAccuracy,
+        Self::Acceptance,
+        Self::EffectiveSamples,
+        Self::Seconds,
+        Self::KernelError,
+    ];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::TestError => "test error",
+            Self::TrainError => "training error",
+            Self::TestMse => "test MSE",
+            Self::TrainMse => "training MSE",
+            Self::TestAccuracy => "test accuracy",
+            Self::Acceptance => "acceptance",
+            Self::EffectiveSamples => "effective samples",
+            Self::Seconds => "seconds",
+            Self::KernelError => "kernel error",
+        }
+    }
+
+    /// The label, with what an error means for this kind of data.
+    pub(super) fn axis_label(self, classifies: bool) -> String {
+        let meaning = match self {
+            Self::TestError | Self::TrainError if classifies => " (share wrong)",
+            Self::TestError | Self::TrainError => " (relative MSE)",
+            Self::KernelError => " (RMS)",
+            _ => "",
+        };
+        format!("{}{meaning}", self.label())
+    }
+
+    /// The scale that suits it.
+    pub fn scale(self) -> Scale {
+        match self {
+            Self::TestAccuracy | Self::Acceptance | Self::EffectiveSamples => Scale::Linear,
+            _ => Scale::Log,
+        }
+    }
+
+    /// `0.0312`, `27%` or `4 s`.
+    pub fn format(self, value: f64) -> String {
+        match self {
+            Self::TestAccuracy => format!("{:.2}%", 100.0 * value),
+            Self::Acceptance => format!("{:.0}%", 100.0 * value),
+            Self::Seconds => duration(value),
+            _ => number(value),
+        }
+    }
+
+    pub(super) fn of_step(self, step: &Step) -> Option<f64> {
+        let error = |score: Score| error(score.accuracy, score.relative_mse, Some(score.mse));
+        match self {
+            Self::TestError => step.test.and_then(error),
+            Self::TrainError => step.train.and_then(error),
+            Self::TestMse => step.test.map(|score| score.mse),
+            Self::TrainMse => step.train.map(|score| score.mse),
+            Self::TestAccuracy => step.test?.accuracy,
+            Self::Acceptance => step.acceptance,
+            Self::EffectiveSamples => step.effective_samples,
+            Self::Seconds => Some(step.seconds),
+            Self::KernelError => None,
+        }
+    }
+
+    pub(super) fn of_result(self, result: &TrialResult) -> Option<f64> {
+        match self {
+            Self::TestError => error(result.test_accuracy, result.test_relative_mse, result.test_mse),
+            Self::TrainError => error(result.train_accuracy, None, None),
+            Self::TestMse => result.test_mse,
+            Self::TrainMse => result.train_mse,
+            Self::TestAccuracy => result.test_accuracy,
+            Self::Acceptance => result.acceptance,
+            Self::EffectiveSamples => None,
+            Self::Seconds => Some(result.seconds),
+            Self::KernelError => result.kernel_error,
+        }
+    }
+}
+
+/// Constant targets have no relative error, and get their plain one.
+fn error(accuracy: Option<f64>, relative_mse: Option<f64>, mse: Option<f64>) -> Option<f64> {
+    accuracy.map(|share| 1.0 - share).or(relative_mse).or(mse)
+}

@@ -1,0 +1,77 @@
+//! Where a model's frequencies lie, and how its amplitudes spread.
+
+use ndarray::Array1;
+
+use super::{Input, Scene, quantiles};
+use crate::features::Activation;
+use crate::model::Basis;
+use crate::plot::{Axis, Chart, Content, Figure, Ink, Mark, Scale, Series};
+
+const DENSITY_POINTS: usize = 401;
+/// Amplitudes this many decades below the largest count as that small.
+const AMPLITUDE_DECADES: f64 = 8.0;
+
+impl Scene {
+    pub(super) fn frequencies(&self, input: &Input) -> Option<Figure> {
+        let Basis::Features(features) = &self.predictor.basis else { return None };
+        let warped = self.predictor.warp.is_some();
+        // ω·(x − centre)/scale has the frequency ω/scale in the input's own units.
+        let unit = if warped { 1.0 } else { input.scaling.scale };
+        let frequencies: Vec<f64> = features.frequencies.column(input.column).iter().map(|w| w / unit).collect();
+        let [most] = quantiles(frequencies.iter().map(|w| w.abs()), [0.98])?;
+        let reach = if most > 0.0 { 1.2 * most } else { 1.0 / unit };
+        let (bins, width) = histogram(&frequencies, -reach, reach);
+        let density = bins.into_iter().map(|(centre, share)| (centre, share / width));
+        let mut series = vec![Series::new("frequencies", Mark::Bars, Ink::Palette(0), density)];
+
+        let periodic = matches!(features.activation, Activation::Fourier | Activation::CosSin | Activation::Cosine);
+        let grid = Array1::linspace(-reach * unit, reach * unit, DENSITY_POINTS).to_vec();
+        let optimal = (periodic && !warped).then(|| self.data.optimal_density(input.column, &grid)).flatten();
+        series.extend(optimal.map(|density| {
+            let points = grid.iter().zip(density).map(|(w, density)| (w / unit, density * unit));
+            Series::new("optimal, |f̂|", Mark::Line, Ink::Palette(1), points)
+        }));
+        let x = Axis::linear(if warped { "ω, on the warped input" } else { "ω" }).within((-reach, reach));
+        let chart = Chart::new(x, Axis::linear("density"), series);
+        Some(Figure::new(format!("Frequencies along {}", input.name), Content::Chart(chart)))
+    }
+
+    pub(super) fn amplitudes(&self) -> Option<Figure> {
+        let logs: Vec<f64> = self.predictor.amplitude_norms().iter().map(|norm| norm.log10()).collect();
+        let title = "Spread of amplitudes";
+        let Some([least, greatest]) = quantiles(logs.iter().copied(), [0.0, 1.0]) else {
+            return Some(Figure::note(title, "every amplitude is zero"));
+        };
+        let least = least.max(greatest - AMPLITUDE_DECADES);
+        let logs: Vec<f64> = logs.iter().map(|log| log.max(least)).collect();
+        let (low, high) = (least - 0.2, greatest + 0.2);
+        let bars = histogram(&logs, low, high).0.into_iter().map(|(log, share)| (10f64.powf(log), share));
+        let x = Axis::new("amplitude |β|", Scale::Log).within((10f64.powf(low), 10f64.powf(high)));
+        let series = vec![Series::new("", Mark::Bars, Ink::Palette(2), bars)];
+        Some(Figure::new(title, Content::Chart(Chart::new(x, Axis::linear("share of the features"), series))))
+    }
+}
+
+/// Each bin's centre with its share of all the values, and the bins' width. The number of bins is odd,
+/// so that one is centred.
+fn histogram(values: &[f64], low: f64, high: f64) -> (Vec<(f64, f64)>, f64) {
+    let count = 2 * values.len().isqrt().clamp(4, 40) + 1;
+    let width = (high - low) / count as f64;
+    let mut bins: Vec<_> = (0..count).map(|bin| (low + (bin as f64 + 0.5) * width, 0.0)).collect();
+    for value in values.iter().filter(|value| (low..high).contains(value)) {
+        bins[(((value - low) / width) as usize).min(count - 1)].1 += 1.0 / values.len() as f64;
+    }
+    (bins, width)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_out_of_range_still_count_in_the_whole() {
+        let (bins, width) = histogram(&[-9.0, 0.0, 0.1, 4.4], -4.5, 4.5);
+        assert_eq!(width, 1.0);
+        assert_eq!(bins.into_iter().filter(|bin| bin.1 > 0.0).collect::<Vec<_>>(), [(0.0, 0.5), (4.0, 0.25)]);
+    }
+}

@@ -1,0 +1,147 @@
+//! What is known of one trial.
+
+use serde_json::Value;
+
+use super::Metric;
+use super::group::describe;
+use super::trace::{Sample, Trace};
+use crate::event::{Settings, Status, Step, TrialInfo, TrialPlan, TrialResult};
+use crate::plot::{Look, sparkline};
+
+const MOST_SNAPSHOTS: usize = 4096;
+/// The acceptance rate counts as stuck once this many recent steps all lie outside the healthy range.
+const STUCK_STEPS: usize = 10;
+const HEALTHY_ACCEPTANCE: std::ops::RangeInclusive<f64> = 0.05..=0.9;
+
+#[derive(Clone, Debug, Default)]
+pub struct TrialState {
+    pub plan: TrialPlan,
+    /// Present once the trial has started.
+    pub info: Option<TrialInfo>,
+    pub last_step: Option<Step>,
+    /// Present once the trial has ended.
+    pub result: Option<TrialResult>,
+    /// Each step that saved a model, rising, and the model's file.
+    pub snapshots: Vec<(usize, String)>,
+    /// By metric.
+    traces: [Trace; Metric::ALL.len()],
+    unhealthy_steps: usize,
+    /// Whether the run ended while the trial was running.
+    pub(super) abandoned: bool,
+}
+
+impl TrialState {
+    pub(super) fn new(plan: TrialPlan) -> Self {
+        Self { plan, ..Self::default() }
+    }
+
+    pub(super) fn start(&mut self, info: &TrialInfo) {
+        self.traces.iter_mut().for_each(|trace| trace.rewind(info.from_step));
+        self.snapshots.retain(|(step, _)| *step <= info.from_step);
+        self.last_step.take_if(|last| last.step > info.from_step);
+        (self.info, self.result) = (Some(info.clone()), None);
+        (self.unhealthy_steps, self.abandoned) = (0, false);
+    }
+
+    pub(super) fn record(&mut self, step: &Step, most_buckets: usize) {
+        for metric in Metric::ALL {
+            if let Some(value) = metric.of_step(step).filter(|value| value.is_finite()) {
+                let sample = Sample { step: step.step, seconds: step.seconds, value };
+                self.traces[metric as usize].push(sample, most_buckets);
+            }
+        }
+        if let Some(rate) = step.acceptance {
+            self.unhealthy_steps = if HEALTHY_ACCEPTANCE.contains(&rate) { 0 } else { self.unhealthy_steps + 1 };
+        }
+        if let Some(file) = &step.snapshot {
+            if self.snapshots.len() == MOST_SNAPSHOTS {
+                self.snapshots = self.snapshots.drain(..).step_by(2).collect();
+            }
+            self.snapshots.push((step.step, file.clone()));
+        }
+        self.last_step = Some(step.clone());
+    }
+
+    /// The model's name and its swept values: `adaptive width=512`.
+    pub fn label(&self) -> String {
+        describe(&self.plan.model, &self.plan.swept)
+    }
+
+    /// Absent while the trial waits.
+    pub fn status(&self) -> Option<Status> {
+        let unended = if self.abandoned { Status::Interrupted } else { Status::Running };
+        self.result.as_ref().map(|result| result.status).or(self.info.as_ref().map(|_| unended))
+    }
+
+    /// Why the trial failed, with its label.
+    pub fn failure(&self) -> Option<String> {
+        let result = self.result.as_ref().filter(|result| result.status == Status::Failed)?;
+        let cause = result.error.as_deref().unwrap_or("no cause was recorded");
+        Some(format!("{} (seed {}) failed: {cause}", self.label(), self.plan.seed))
+    }
+
+    /// Every resolved setting, once the trial has started.
+    pub fn settings(&self) -> Option<&Settings> {
+        let last = self.result.as_ref().map(|result| &result.settings).filter(|settings| !settings.is_empty());
+        last.or(self.info.as_ref().map(|info| &info.settings))
+    }
+
+    /// A setting as it was swept, or else as it was resolved.
+    pub(super) fn setting(&self, key: &str) -> Option<&Value> {
+        self.plan.swept.get(key).or_else(|| self.settings()?.get(key)).filter(|value| !value.is_null())
+    }
+
+    pub(super) fn classifies(&self) -> bool {
+        self.value(Metric::TestAccuracy).is_some()
+    }
+
+    /// The share of its steps that the trial has taken.
+    pub(super) fn progress(&self) -> f64 {
+        match (self.status(), &self.last_step) {
+            (Some(Status::Finished | Status::Failed), _) => 1.0,
+            (_, Some(last)) => {
+                let budget = self.setting("time_budget").and_then(Value::as_f64);
+                let timed = budget.map_or(0.0, |budget| last.seconds / budget);
+                (last.step as f64 / last.steps.max(1) as f64).max(timed).min(1.0)
+            }
+            _ => 0.0,
+        }
+    }
+
+    pub(super) fn samples(&self, metric: Metric) -> Vec<Sample> {
+        self.traces[metric as usize].samples()
+    }
+
+    /// The final value, or the latest while the trial runs.
+    pub fn value(&self, metric: Metric) -> Option<f64> {
+        let last = self.result.as_ref().and_then(|result| metric.of_result(result));
+        last.or(self.traces[metric as usize].last().map(|sample| sample.value))
+    }
+
+    /// The value at or before `step`.
+    pub fn value_at(&self, metric: Metric, step: usize) -> Option<f64> {
+        self.samples(metric).iter().rfind(|sample| sample.step <= step).map(|sample| sample.value)
+    }
+
+    /// The metric's history up to `until` (a step; absent, the latest), on the scale that suits it.
+    pub fn sparkline(&self, metric: Metric, until: Option<usize>, width: usize, look: Look) -> String {
+        let samples = self.samples(metric).into_iter().filter(|sample| until.is_none_or(|last| sample.step <= last));
+        sparkline(&samples.map(|sample| sample.value).collect::<Vec<_>>(), width, metric.scale(), look)
+    }
+
+    /// The file of the last model saved at or before `step`; with no step, of the latest.
+    pub fn model_file(&self, step: Option<usize>) -> Option<&str> {
+        let ended = self.result.as_ref().filter(|result| step.is_none_or(|step| step >= result.steps));
+        let snapshot = || self.snapshots.iter().rfind(|(saved, _)| step.is_none_or(|step| *saved <= step));
+        ended.and_then(|result| result.model_file.as_deref()).or_else(|| Some(&snapshot()?.1))
+    }
+
+    /// Advice when the acceptance rate is stuck near 0 or 1.
+    pub fn hint(&self) -> Option<String> {
+        let rate = self.traces[Metric::Acceptance as usize].last().filter(|_| self.unhealthy_steps >= STUCK_STEPS)?;
+        let (end, change) = if rate.value < 0.5 { (0, "lower") } else { (1, "raise") };
+        let steered = self.setting("delta").is_some_and(|delta| delta == "auto");
+        let keys = if steered { "gamma" } else { "delta, or else gamma" };
+        Some(format!("acceptance is stuck near {end}: {change} {keys}"))
+    }
+}
