@@ -1,10 +1,34 @@
 //! A laboratory for random-feature learning.
+//!
+//! The `rflab` command is built on this library. To use it on your own arrays, call [`fit`], then
+//! [`Model::predict`], [`Model::save`] and [`Model::load`]:
+//!
+//! ```
+//! use rflab::ndarray::{Array, array};
+//! use rflab::{FitOptions, Model};
+//!
+//! let x = Array::linspace(-3.0, 3.0, 300).into_shape_with_order((300, 1))?;
+//! let y = x.column(0).mapv(f64::sin);
+//!
+//! let fitted = rflab::fit(x.view(), y.view(), &FitOptions::default())?;
+//! assert!(fitted.score.mse < 1e-3);
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("sine.safetensors");
+//! fitted.model.save(&path)?;
+//! let prediction = Model::load(&path)?.predict(array![[1.0]].view())?;
+//! assert!((prediction[(0, 0)] - 1f64.sin()).abs() < 0.05);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! To run whole experiments, load a [`scenario::Scenario`] and give it to [`run::start`].
 
 pub mod cli;
 pub mod data;
 mod error;
 pub mod event;
 pub mod features;
+mod fit;
 pub mod headless;
 pub mod methods;
 pub mod model;
@@ -16,3 +40,7 @@ pub mod scenario;
 pub mod tui;
 
 pub use error::{Error, Result, SettingError};
+pub use fit::{FitOptions, Fitted, fit};
+pub use model::Model;
+/// The version of `ndarray` whose types this library takes and gives.
+pub use ndarray;

@@ -3,6 +3,8 @@
 use super::launch::{LogsArg, ViewArgs};
 use super::signals;
 use crate::Result;
+use crate::headless::Outcome;
+use crate::report::{RunState, write_report};
 use crate::run::{self, RunFolder};
 
 /// Join the shards of a scenario into one new run
@@ -22,6 +24,8 @@ pub fn run(args: &Args) -> Result<()> {
     let shards: Vec<_> =
         args.runs.iter().map(|run| RunFolder::find(logs, run)).collect::<Result<_>>()?;
     let summary = run::merge(&shards, logs, &signals::interrupt())?;
-    super::output::print(summary.to_json())?;
+    let state = RunState::replay(&RunFolder::open(&summary.run_dir)?)?;
+    let figures = write_report(&summary.run_dir, &state)?;
+    args.view.print(&Outcome { summary: summary.clone(), state, figures })?;
     summary.outcome()
 }

@@ -4,6 +4,8 @@
 
 mod check;
 mod data;
+mod fit;
+mod history;
 mod init;
 mod launch;
 mod list;
@@ -38,11 +40,15 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Fit(fit::Args),
     Predict(predict::Args),
     /// List the built-in scenarios and those in ./scenarios
     List,
     Check(check::Args),
     Init(init::Args),
+    Runs(history::RunsArgs),
+    Show(history::ShowArgs),
+    Logs(history::LogsArgs),
     Resume(resume::Args),
     Merge(merge::Args),
     Slurm(slurm::Args),
@@ -74,10 +80,14 @@ fn dispatch(cli: Cli) -> Result<()> {
         return launch::launch(scenario, &cli.run)?.outcome();
     };
     match command {
+        Command::Fit(args) => fit::run(&args),
         Command::Predict(args) => predict::run(&args, &signals::interrupt()),
         Command::List => list::run(),
         Command::Check(args) => check::run(&args),
         Command::Init(args) => init::run(&args),
+        Command::Runs(args) => history::runs(&args),
+        Command::Show(args) => history::show(&args),
+        Command::Logs(args) => history::logs(&args),
         Command::Resume(args) => resume::run(&args),
         Command::Merge(args) => merge::run(&args),
         Command::Slurm(args) => slurm::run(&args),

@@ -37,11 +37,15 @@ impl Progress {
     pub fn announce(&self, event: &Event, run: &RunState) {
         let line = match event {
             Event::RunStarted(info) => {
-                let (trials, threads) = (count(info.trials.len(), "trial"), count(info.threads, "thread"));
+                let (trials, threads) =
+                    (count(info.trials.len(), "trial"), count(info.threads, "thread"));
                 format!("{}: {trials} on {threads}", info.scenario)
             }
             Event::TrialEnded(result) if result.status == Status::Failed => {
-                let Some(failure) = run.trial(result.trial).and_then(|trial| trial.failure()) else { return };
+                let Some(failure) = run.trial(result.trial).and_then(|trial| trial.failure())
+                else {
+                    return;
+                };
                 failure
             }
             _ => return,
@@ -51,7 +55,11 @@ impl Progress {
 
     pub fn refresh(&mut self, run: &RunState) {
         let plain = self.bar.is_hidden();
-        let gap = if plain { (self.started.elapsed() / 10).clamp(LINE_GAPS.0, LINE_GAPS.1) } else { REFRESH };
+        let gap = if plain {
+            (self.started.elapsed() / 10).clamp(LINE_GAPS.0, LINE_GAPS.1)
+        } else {
+            REFRESH
+        };
         if self.shown.elapsed() < gap {
             return;
         }
@@ -79,7 +87,9 @@ fn describe(run: &RunState) -> String {
         run.seconds_left().map(|seconds| format!("{} left", duration(seconds))),
         Some(format!("trial {}/{} {}", position + 1, run.trials.len(), trial.label())),
         trial.last_step.as_ref().map(|step| format!("step {}/{}", step.step, step.steps)),
-        trial.value(Metric::TestError).map(|error| format!("test error {}", Metric::TestError.format(error))),
+        trial
+            .value(Metric::TestError)
+            .map(|error| format!("test error {}", Metric::TestError.format(error))),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

@@ -53,14 +53,21 @@ impl Outcome {
         let mut lines = Vec::new();
         for trial in trials {
             let line = |metric: Metric| {
-                let (history, value) = (trial.sparkline(metric, None, SPARKLINE_WIDTH, look), trial.value(metric)?);
+                let (history, value) =
+                    (trial.sparkline(metric, None, SPARKLINE_WIDTH, look), trial.value(metric)?);
                 let (name, value) = (metric.label(), metric.format(value));
                 (history.chars().count() > 1).then(|| format!("  {name:<18}{value:>9}  {history}"))
             };
-            let metrics = [Metric::TrainError, Metric::TestError, Metric::Acceptance, Metric::EffectiveSamples];
+            let metrics = [
+                Metric::TrainError,
+                Metric::TestError,
+                Metric::Acceptance,
+                Metric::EffectiveSamples,
+            ];
             let histories: Vec<_> = metrics.into_iter().filter_map(line).collect();
             if !histories.is_empty() {
-                let seed = if repeated { format!(", seed {}", trial.plan.seed) } else { String::new() };
+                let seed =
+                    if repeated { format!(", seed {}", trial.plan.seed) } else { String::new() };
                 lines.push(look.text(&(trial.label() + &seed)));
                 lines.extend(histories);
             }
@@ -71,8 +78,14 @@ impl Outcome {
     /// Failures, then advice on stuck samplers.
     pub fn warnings(&self, look: Look) -> String {
         let trials = &self.state.trials;
-        let hints = trials.iter().filter_map(|trial| Some(format!("{}: {}", trial.label(), trial.hint()?)));
-        let failures = self.state.error.clone().into_iter().chain(trials.iter().filter_map(TrialState::failure));
+        let hints =
+            trials.iter().filter_map(|trial| Some(format!("{}: {}", trial.label(), trial.hint()?)));
+        let failures = self
+            .state
+            .error
+            .clone()
+            .into_iter()
+            .chain(trials.iter().filter_map(TrialState::failure));
         let mut lines: Vec<String> = failures.chain(hints).map(|line| look.text(&line)).collect();
         if lines.len() > MOST_WARNINGS {
             let left_out = lines.split_off(MOST_WARNINGS).len();
@@ -90,7 +103,8 @@ impl Outcome {
             Status::Interrupted => "Interrupted; `rflab resume` goes on from here".to_owned(),
             Status::Failed => format!("Failed after {time}"),
         };
-        let folder = Look { ascii: false, ..look }.text(&self.summary.run_dir.display().to_string());
+        let folder =
+            Look { ascii: false, ..look }.text(&self.summary.run_dir.display().to_string());
         format!("{ending}. Run folder: {folder}")
     }
 }

@@ -222,7 +222,8 @@ impl Plane<'_> {
     /// (left, right, top) of each bar.
     pub fn bars(&self, series: &Series) -> Vec<(f64, f64, f64)> {
         let centre = |index: usize| self.x.position(series.points.get(index)?.0);
-        let half = centre(0).zip(centre(1)).map_or(0.25, |(first, second)| (second - first).abs() / 2.0);
+        let half =
+            centre(0).zip(centre(1)).map_or(0.25, |(first, second)| (second - first).abs() / 2.0);
         let bar = |&point| self.place(point).map(|(x, y)| (x - half, x + half, y.clamp(0.0, 1.0)));
         series.points.iter().filter_map(bar).collect()
     }

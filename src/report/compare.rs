@@ -38,8 +38,10 @@ impl Along {
 
     /// Logarithmic for a setting swept over a factor of four or more.
     pub(super) fn scale(&self, run: &RunState) -> Scale {
-        let values = || run.trials.iter().filter_map(|trial| trial.plan.swept.get(self.key())?.as_f64());
-        let (least, greatest) = (values().fold(f64::INFINITY, f64::min), values().fold(0.0, f64::max));
+        let values =
+            || run.trials.iter().filter_map(|trial| trial.plan.swept.get(self.key())?.as_f64());
+        let (least, greatest) =
+            (values().fold(f64::INFINITY, f64::min), values().fold(0.0, f64::max));
         if least > 0.0 && greatest >= 4.0 * least { Scale::Log } else { Scale::Linear }
     }
 }
@@ -57,10 +59,18 @@ impl Comparison {
     /// The comparison that suits the run's sweep.
     pub fn suited_to(run: &RunState) -> Self {
         let keys = run.swept_keys();
-        let numeric = |key: &&String| run.trials.iter().filter_map(|t| t.plan.swept.get(*key)).all(|v| v.is_number());
-        let stepless = || run.trials.iter().all(|trial| trial.last_step.as_ref().is_none_or(|last| last.steps <= 1));
+        let numeric = |key: &&String| {
+            run.trials.iter().filter_map(|t| t.plan.swept.get(*key)).all(|v| v.is_number())
+        };
+        let stepless = || {
+            run.trials
+                .iter()
+                .all(|trial| trial.last_step.as_ref().is_none_or(|last| last.steps <= 1))
+        };
         let key = keys.iter().find(|key| *key == "width").or(keys.iter().find(numeric));
-        let x = key.or(keys.first().filter(|_| stepless())).map_or(Along::Step, |key| Along::named(key));
+        let x = key
+            .or(keys.first().filter(|_| stepless()))
+            .map_or(Along::Step, |key| Along::named(key));
         Self { x_scale: x.scale(run), x, y: Metric::TestError, y_scale: Scale::Log }
     }
 
@@ -68,7 +78,11 @@ impl Comparison {
     pub fn figure(&self, runs: &[(&str, &RunState)]) -> Figure {
         let slope = match self.y {
             _ if self.x.key() != "width" => None,
-            Metric::TestError | Metric::TestMse if !runs.iter().any(|(_, run)| run.classifies()) => Some(-1.0),
+            Metric::TestError | Metric::TestMse
+                if !runs.iter().any(|(_, run)| run.classifies()) =>
+            {
+                Some(-1.0)
+            }
             Metric::KernelError => Some(-0.5),
             _ => None,
         };
@@ -76,7 +90,12 @@ impl Comparison {
     }
 
     /// A panel for each value of the keys `split`, and fitted slopes beside a line of `slope`.
-    pub(super) fn panels(&self, runs: &[(&str, &RunState)], split: &[String], slope: Option<f64>) -> Figure {
+    pub(super) fn panels(
+        &self,
+        runs: &[(&str, &RunState)],
+        split: &[String],
+        slope: Option<f64>,
+    ) -> Figure {
         let groups = Group::all(runs);
         let key = self.x.key();
         let by_model = split.iter().any(|key| key == MODEL_KEY);
@@ -92,21 +111,27 @@ impl Comparison {
             describe(if by_model { group.model() } else { "" }, values)
         };
         // A model that sweeps none of the keys is a baseline, and joins every panel.
-        let mut titles: Vec<String> = gather(&groups, |group| title_of(group)).into_iter().map(|t| t.0).collect();
+        let mut titles: Vec<String> =
+            gather(&groups, |group| title_of(group)).into_iter().map(|t| t.0).collect();
         if titles.len() > 1 {
             titles.retain(|title| !title.is_empty());
         }
 
         let x = self.x_axis(&groups);
-        let y = Axis::new(self.y.axis_label(runs.iter().any(|(_, run)| run.classifies())), self.y_scale);
+        let y = Axis::new(
+            self.y.axis_label(runs.iter().any(|(_, run)| run.classifies())),
+            self.y_scale,
+        );
         let slope = slope.filter(|_| x.scale == Scale::Log && y.scale == Scale::Log);
         let panel = |title: &String| {
             let line = |(index, (name, members)): (usize, &(String, Vec<&Group>))| {
-                let belongs = |group: &&Group| [title.as_str(), ""].contains(&title_of(group).as_str());
+                let belongs =
+                    |group: &&Group| [title.as_str(), ""].contains(&title_of(group).as_str());
                 let members: Vec<&Group> = members.iter().copied().filter(belongs).collect();
                 self.line(name, &members, &x, Ink::Palette(index), slope.is_some())
             };
-            let mut series: Vec<_> = all_lines.iter().enumerate().filter_map(line).take(MOST_LINES).collect();
+            let mut series: Vec<_> =
+                all_lines.iter().enumerate().filter_map(line).take(MOST_LINES).collect();
             series.extend(slope.and_then(|slope| lines::reference(&series, slope, key_text(key))));
             let content = match series.is_empty() {
                 true => Content::Note(format!("no {} yet", self.y.label())),
@@ -132,7 +157,14 @@ impl Comparison {
         }
     }
 
-    fn line(&self, name: &str, groups: &[&Group], x: &Axis, ink: Ink, with_slope: bool) -> Option<Series> {
+    fn line(
+        &self,
+        name: &str,
+        groups: &[&Group],
+        x: &Axis,
+        ink: Ink,
+        with_slope: bool,
+    ) -> Option<Series> {
         let mut series = match &self.x {
             Along::Setting(key) => lines::sweep(groups, key, &x.names, self.y, ink),
             along => lines::history(groups.first()?, self.y, *along == Along::Seconds, ink),
@@ -154,7 +186,11 @@ pub(super) fn repeats_note(groups: &[Group]) -> String {
 }
 
 pub(super) fn capitalise(words: &str) -> String {
-    words.chars().enumerate().map(|(index, c)| if index == 0 { c.to_ascii_uppercase() } else { c }).collect()
+    words
+        .chars()
+        .enumerate()
+        .map(|(index, c)| if index == 0 { c.to_ascii_uppercase() } else { c })
+        .collect()
 }
 
 /// One trial's training and test error against step, over `earlier`'s test error in grey.
@@ -163,7 +199,9 @@ pub fn learning_curves(trial: &TrialState, earlier: Option<&TrialState>) -> Figu
         let points = lines::curve(trial, metric, false);
         Series::new(name, if points.len() == 1 { Mark::Markers } else { Mark::Line }, ink, points)
     };
-    let mut series = Vec::from_iter(earlier.map(|earlier| line("earlier", earlier, Metric::TestError, Ink::Faint)));
+    let mut series = Vec::from_iter(
+        earlier.map(|earlier| line("earlier", earlier, Metric::TestError, Ink::Faint)),
+    );
     series.push(line("training", trial, Metric::TrainError, Ink::Palette(1)));
     series.push(line("test", trial, Metric::TestError, Ink::Palette(0)));
     series.retain(|series| !series.points.is_empty());

@@ -29,7 +29,8 @@ pub fn write_report(run_dir: &Path, run: &RunState) -> Result<Vec<Figure>> {
     }
     // A large picture takes seconds, which someone who has just interrupted does not want to wait.
     let longest_side = if run.status == Status::Interrupted { 512 } else { usize::MAX };
-    if let Some(png) = gallery.scene.and_then(|scene| scene.fitted_picture(longest_side)?.to_png()) {
+    if let Some(png) = gallery.scene.and_then(|scene| scene.fitted_picture(longest_side)?.to_png())
+    {
         write(&run_dir.join("fitted.png"), png)?;
     }
     Ok(gallery.main.into_iter().map(|(_, figure)| figure).collect())
@@ -54,8 +55,10 @@ pub fn export_table(run_dir: &Path, stem: &str, table: &Table) -> Result<PathBuf
 fn figure_path(run_dir: &Path, stem: &str, extension: &str) -> Result<PathBuf> {
     let folder = run_dir.join(FIGURES);
     fs::create_dir_all(&folder).map_err(|error| cannot_write(&folder, error))?;
-    let words: Vec<&str> = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let mut name = if words.is_empty() { "figure".to_owned() } else { words.join("-").to_lowercase() };
+    let words: Vec<&str> =
+        stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let mut name =
+        if words.is_empty() { "figure".to_owned() } else { words.join("-").to_lowercase() };
     name.truncate(LONGEST_STEM);
     Ok(folder.join(name).with_extension(extension))
 }

@@ -6,7 +6,9 @@ use rayon::prelude::*;
 
 use super::compare::{MOST_PANELS, repeats_note};
 use super::group::{Group, gather};
-use super::{Along, Comparison, Metric, RunState, Scene, TrialState, View, learning_curves, sweep_map};
+use super::{
+    Along, Comparison, Metric, RunState, Scene, TrialState, View, learning_curves, sweep_map,
+};
 use crate::Result;
 use crate::plot::{Content, Figure, Panel, Scale};
 use crate::run::RunFolder;
@@ -38,11 +40,15 @@ impl Gallery {
         // An edited or newer scenario file costs the run only its choice of figures.
         let scenario = RunFolder::open(run_dir).and_then(|folder| folder.scenario());
         let asked = scenario.map(|scenario| scenario.figures().to_vec()).unwrap_or_default();
-        let mut main = asked.iter().map(|settings| requested(run_dir, run, settings)).collect::<Result<Vec<_>>>()?;
+        let mut main = asked
+            .iter()
+            .map(|settings| requested(run_dir, run, settings))
+            .collect::<Result<Vec<_>>>()?;
         if main.is_empty() {
             main = suited(run);
         }
-        let scene = featured(run).map(|trial| Scene::load(run_dir, trial, None)).transpose()?.flatten();
+        let scene =
+            featured(run).map(|trial| Scene::load(run_dir, trial, None)).transpose()?.flatten();
         let mut gallery = Self { main, scene, shown: Vec::new() };
         if asked.iter().all(|settings| settings.view.is_none()) {
             let first = gallery.scene.as_ref().map(|scene| scene.views()[0]);
@@ -60,11 +66,16 @@ impl Gallery {
 
     /// The figures that only the run's folder gets: the best trial's curves and its other views.
     pub fn others(&self, run: &RunState) -> Vec<Exhibit> {
-        let curves = featured(run).filter(|trial| trial.samples(Metric::TestError).len() > 1).map(|trial| {
-            let figure = learning_curves(trial, None);
-            ("learning-curves".to_owned(), Figure { title: format!("{}: {}", figure.title, trial.label()), ..figure })
-        });
-        let views = self.scene.iter().flat_map(Scene::views).filter(|view| !self.shown.contains(view));
+        let curves =
+            featured(run).filter(|trial| trial.samples(Metric::TestError).len() > 1).map(|trial| {
+                let figure = learning_curves(trial, None);
+                (
+                    "learning-curves".to_owned(),
+                    Figure { title: format!("{}: {}", figure.title, trial.label()), ..figure },
+                )
+            });
+        let views =
+            self.scene.iter().flat_map(Scene::views).filter(|view| !self.shown.contains(view));
         curves.into_iter().chain(views.filter_map(|view| self.view(run, view))).collect()
     }
 }
@@ -99,10 +110,18 @@ fn requested(run_dir: &Path, run: &RunState, settings: &FigureSettings) -> Resul
         (stem(y, &[x.key(), second.key()]), sweep_map(run, x.key(), second.key(), y))
     } else {
         let scale = |log: bool| if log { Scale::Log } else { Scale::Linear };
-        let (x_scale, y_scale) = (settings.log_x.map_or(x.scale(run), scale), settings.log_y.map_or(y.scale(), scale));
+        let (x_scale, y_scale) =
+            (settings.log_x.map_or(x.scale(run), scale), settings.log_y.map_or(y.scale(), scale));
         note = repeats_note(&Group::all(&[("", run)]));
         let stem = stem(y, &[x.key()]);
-        (stem, Comparison { x, y, x_scale, y_scale }.panels(&[("", run)], &settings.panels, settings.slope))
+        (
+            stem,
+            Comparison { x, y, x_scale, y_scale }.panels(
+                &[("", run)],
+                &settings.panels,
+                settings.slope,
+            ),
+        )
     };
     if let Some(title) = &settings.title {
         figure.title = format!("{title}{note}");
@@ -122,7 +141,8 @@ fn each_model(run_dir: &Path, run: &RunState, view: View) -> Result<Figure> {
         };
         Ok((group.name(with_model, &[]), figure))
     };
-    let figures: Vec<_> = groups.par_iter().take(MOST_PANELS).map(figure_of).collect::<Result<_>>()?;
+    let figures: Vec<_> =
+        groups.par_iter().take(MOST_PANELS).map(figure_of).collect::<Result<_>>()?;
     let several = figures.len() > 3;
     let title = figures.first().map(|(_, figure)| figure.title.clone()).unwrap_or_default();
     let panels = figures.into_iter().flat_map(|(name, figure)| {

@@ -46,7 +46,9 @@ impl<'a> Group<'a> {
         let of_run = |&(name, run): &(&'a str, &'a RunState)| {
             let key = |trial: &&'a TrialState| (&trial.plan.model, &trial.plan.swept);
             let run_name = if runs.len() > 1 { name } else { "" };
-            gather(&run.trials, key).into_iter().map(move |(_, trials)| Self { run: run_name, trials })
+            gather(&run.trials, key)
+                .into_iter()
+                .map(move |(_, trials)| Self { run: run_name, trials })
         };
         runs.iter().flat_map(of_run).collect()
     }
@@ -66,7 +68,8 @@ impl<'a> Group<'a> {
     /// The finished repeats; until there is one, those under way.
     pub fn counted(&self) -> Vec<&'a TrialState> {
         let having = |wanted: &[Status]| -> Vec<_> {
-            let has = |trial: &&TrialState| trial.status().is_some_and(|status| wanted.contains(&status));
+            let has =
+                |trial: &&TrialState| trial.status().is_some_and(|status| wanted.contains(&status));
             self.trials.iter().copied().filter(has).collect()
         };
         let finished = having(&[Status::Finished]);
@@ -86,7 +89,10 @@ impl<'a> Group<'a> {
 }
 
 /// Items with equal keys, in the order in which the keys first appear.
-pub fn gather<T, K: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<(K, Vec<T>)> {
+pub fn gather<T, K: Clone + Eq + Hash>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<(K, Vec<T>)> {
     let mut positions = HashMap::new();
     let mut gathered: Vec<(K, Vec<T>)> = Vec::new();
     for item in items {
@@ -101,7 +107,8 @@ pub fn gather<T, K: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>, key: 
 
 /// The distinct values, rising if all are numbers, and else in the order given.
 pub fn distinct<'a>(values: impl IntoIterator<Item = &'a Value>) -> Vec<&'a Value> {
-    let mut values: Vec<_> = gather(values, |&value| value_text(value)).into_iter().map(|(_, all)| all[0]).collect();
+    let mut values: Vec<_> =
+        gather(values, |&value| value_text(value)).into_iter().map(|(_, all)| all[0]).collect();
     if values.iter().all(|value| value.is_number()) {
         let number = |value: &Value| value.as_f64().unwrap_or(f64::NAN);
         values.sort_by(|a, b| number(a).total_cmp(&number(b)));
@@ -124,7 +131,10 @@ pub fn key_text(key: &str) -> &str {
 }
 
 /// `adaptive relu width=512`: a word speaks for itself, and any other value gets its key.
-pub fn describe<'a>(start: &str, settings: impl IntoIterator<Item = (&'a String, &'a Value)>) -> String {
+pub fn describe<'a>(
+    start: &str,
+    settings: impl IntoIterator<Item = (&'a String, &'a Value)>,
+) -> String {
     let part = |(key, value): (&String, &Value)| match value.as_str() {
         Some(word) if word != "auto" => word.to_owned(),
         _ => format!("{}={}", key_text(key), value_text(value)),

@@ -8,20 +8,26 @@ type Curve = Vec<(f64, f64)>;
 
 pub fn curve(trial: &TrialState, metric: Metric, by_seconds: bool) -> Curve {
     let samples = trial.samples(metric).into_iter();
-    samples.map(|sample| (if by_seconds { sample.seconds } else { sample.step as f64 }, sample.value)).collect()
+    samples
+        .map(|sample| (if by_seconds { sample.seconds } else { sample.step as f64 }, sample.value))
+        .collect()
 }
 
 /// A group's history. A model fitted in one step is a level line by step, and a point by seconds.
 pub fn history(group: &Group, metric: Metric, by_seconds: bool, ink: Ink) -> Series {
-    let mut curves: Vec<Curve> = group.counted().iter().map(|trial| curve(trial, metric, by_seconds)).collect();
+    let mut curves: Vec<Curve> =
+        group.counted().iter().map(|trial| curve(trial, metric, by_seconds)).collect();
     curves.retain(|curve| !curve.is_empty());
     let longest = curves.iter().max_by_key(|curve| curve.len());
     let Some(grid) = longest.filter(|curve| curve.len() > 1) else {
-        let seconds = group.spread(Metric::Seconds).filter(|_| by_seconds).map(|seconds| seconds.mean);
+        let seconds =
+            group.spread(Metric::Seconds).filter(|_| by_seconds).map(|seconds| seconds.mean);
         let point = group.spread(metric).map(|spread| (seconds.unwrap_or(f64::NAN), spread));
         return spread_series(if by_seconds { Mark::Markers } else { Mark::Level }, ink, point);
     };
-    let at = |&(x, _): &(f64, f64)| Some((x, Spread::of(curves.iter().map(|curve| interpolate(curve, x)))?));
+    let at = |&(x, _): &(f64, f64)| {
+        Some((x, Spread::of(curves.iter().map(|curve| interpolate(curve, x)))?))
+    };
     let mut series = spread_series(Mark::Line, ink, grid.iter().filter_map(at));
     // A spike that falls between the grid's points still widens the band.
     for &(x, value) in curves.iter().flatten() {
@@ -68,16 +74,21 @@ fn spread_series(mark: Mark, ink: Ink, points: impl IntoIterator<Item = (f64, Sp
 
 /// The least-squares slope of log y against log x.
 pub fn log_slope(points: &[(f64, f64)]) -> Option<f64> {
-    let logs = points.iter().map(|(x, y)| (x.ln(), y.ln())).filter(|(x, y)| x.is_finite() && y.is_finite());
+    let logs = points
+        .iter()
+        .map(|(x, y)| (x.ln(), y.ln()))
+        .filter(|(x, y)| x.is_finite() && y.is_finite());
     let (x, y): (Vec<f64>, Vec<f64>) = logs.unzip();
     let x = ndarray::Array1::from(x);
     let centred = &x - x.mean()?;
-    Some(centred.dot(&ndarray::Array1::from(y)) / centred.dot(&centred)).filter(|slope| slope.is_finite())
+    Some(centred.dot(&ndarray::Array1::from(y)) / centred.dot(&centred))
+        .filter(|slope| slope.is_finite())
 }
 
 /// A line of this log-log slope over the series' span, from a little below the lowest one's start.
 pub fn reference(series: &[Series], slope: f64, key: &str) -> Option<Series> {
-    let lines = || series.iter().filter(|series| series.mark == Mark::Markers && series.points.len() > 1);
+    let lines =
+        || series.iter().filter(|series| series.mark == Mark::Markers && series.points.len() > 1);
     let (x, y) = lines().map(|series| series.points[0]).min_by(|a, b| a.1.total_cmp(&b.1))?;
     let end = lines().flat_map(|series| &series.points).map(|point| point.0).fold(x, f64::max);
     let symbol = if key == "width" { "K" } else { key };
@@ -86,5 +97,10 @@ pub fn reference(series: &[Series], slope: f64, key: &str) -> Option<Series> {
         -0.5 => format!("1/√{symbol}"),
         _ => format!("{symbol}^{slope}"),
     };
-    Some(Series::new(name, Mark::Dashed, Ink::Plain, [x, end].map(|at| (at, 0.7 * y * (at / x).powf(slope)))))
+    Some(Series::new(
+        name,
+        Mark::Dashed,
+        Ink::Plain,
+        [x, end].map(|at| (at, 0.7 * y * (at / x).powf(slope))),
+    ))
 }

@@ -61,10 +61,9 @@ impl Metric {
     }
 
     pub(super) fn of_step(self, step: &Step) -> Option<f64> {
-        let error = |score: Score| error(score.accuracy, score.relative_mse, Some(score.mse));
         match self {
-            Self::TestError => step.test.and_then(error),
-            Self::TrainError => step.train.and_then(error),
+            Self::TestError => step.test.map(error_of),
+            Self::TrainError => step.train.map(error_of),
             Self::TestMse => step.test.map(|score| score.mse),
             Self::TrainMse => step.train.map(|score| score.mse),
             Self::TestAccuracy => step.test?.accuracy,
@@ -77,8 +76,14 @@ impl Metric {
 
     pub(super) fn of_result(self, result: &TrialResult) -> Option<f64> {
         match self {
-            Self::TestError => error(result.test_accuracy, result.test_relative_mse, result.test_mse),
-            Self::TrainError => error(result.train_accuracy, None, None),
+            Self::TestError => result.test_mse.map(|mse| {
+                error_of(Score {
+                    mse,
+                    relative_mse: result.test_relative_mse,
+                    accuracy: result.test_accuracy,
+                })
+            }),
+            Self::TrainError => result.train_accuracy.map(|share| 1.0 - share),
             Self::TestMse => result.test_mse,
             Self::TrainMse => result.train_mse,
             Self::TestAccuracy => result.test_accuracy,
@@ -90,7 +95,7 @@ impl Metric {
     }
 }
 
-/// Constant targets have no relative error, and get their plain one.
-fn error(accuracy: Option<f64>, relative_mse: Option<f64>, mse: Option<f64>) -> Option<f64> {
-    accuracy.map(|share| 1.0 - share).or(relative_mse).or(mse)
+/// The share misclassified, or the relative MSE; constant targets have only their plain one.
+pub(super) fn error_of(score: Score) -> f64 {
+    score.accuracy.map(|share| 1.0 - share).or(score.relative_mse).unwrap_or(score.mse)
 }

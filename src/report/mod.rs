@@ -1,5 +1,6 @@
 //! Fold a run's events into its state, and turn that into tables and figures.
 
+mod assessment;
 mod compare;
 mod export;
 mod gallery;
@@ -16,6 +17,7 @@ mod tests;
 mod trace;
 mod trial;
 
+pub use assessment::{importance_table, scores_table};
 pub use compare::{Along, Comparison, learning_curves};
 pub use export::{export_figure, export_table, write_report};
 pub use gallery::main_figures;

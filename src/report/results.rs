@@ -33,8 +33,13 @@ const RESULT_FIELDS: [&str; 19] = [
 /// A row for each model and swept setting, with the mean over repeats and the main metric's deviation.
 pub fn results_table(runs: &[(&str, &RunState)]) -> Table {
     let groups = Group::all(runs);
-    let column = |name: &str, cell: &dyn Fn(&Group) -> Cell| (name.to_owned(), groups.iter().map(cell).collect());
-    let mut columns = vec![column("run", &|group| Cell::text(group.run)), column("model", &|group| Cell::text(group.model()))];
+    let column = |name: &str, cell: &dyn Fn(&Group) -> Cell| {
+        (name.to_owned(), groups.iter().map(cell).collect())
+    };
+    let mut columns = vec![
+        column("run", &|group| Cell::text(group.run)),
+        column("model", &|group| Cell::text(group.model())),
+    ];
     let keys = runs.iter().flat_map(|(_, run)| run.swept_keys()).chain(["width".to_owned()]);
     for (key, _) in gather(keys, String::clone) {
         columns.push(column(key_text(&key), &|group| Cell::value(group.setting(&key))));
@@ -50,11 +55,16 @@ pub fn results_table(runs: &[(&str, &RunState)]) -> Table {
     ];
     for (name, metric, with_deviation) in shown {
         let is_mse = matches!(metric, Metric::TestError | Metric::TestMse);
-        let spread = |group: &Group| group.spread(metric).filter(|_| !(is_mse && classifies(group)));
-        columns.push(column(name, &|group| Cell::number(spread(group).map(|s| s.mean), |v| metric.format(v))));
+        let spread =
+            |group: &Group| group.spread(metric).filter(|_| !(is_mse && classifies(group)));
+        columns.push(column(name, &|group| {
+            Cell::number(spread(group).map(|s| s.mean), |v| metric.format(v))
+        }));
         if with_deviation {
             let format = |value| if is_mse { number(value) } else { metric.format(value) };
-            columns.push(column("± sd", &|group| Cell::number(spread(group).and_then(|s| s.deviation), format)));
+            columns.push(column("± sd", &|group| {
+                Cell::number(spread(group).and_then(|s| s.deviation), format)
+            }));
         }
     }
     columns.push(column("status", &|group| Cell::text(unfinished(group))));
@@ -70,7 +80,9 @@ fn unfinished(group: &Group) -> String {
         Some(Status::Failed) => "failed",
         Some(Status::Finished) => "",
     };
-    let kinds = gather(&group.trials, |trial| word(trial.status())).into_iter().filter(|(word, _)| !word.is_empty());
+    let kinds = gather(&group.trials, |trial| word(trial.status()))
+        .into_iter()
+        .filter(|(word, _)| !word.is_empty());
     let part = |(word, trials): (&str, Vec<_>)| match trials.len() {
         all if all == group.trials.len() => word.to_owned(),
         some => format!("{some} {word}"),
@@ -86,7 +98,12 @@ pub(super) fn trials_table(run: &RunState) -> Table {
     let row = |result: &&crate::event::TrialResult| {
         let fields = json!(result);
         let settings = keys.iter().map(|(key, _)| result.settings.get(*key));
-        RESULT_FIELDS.iter().map(|field| fields.get(field)).chain(settings).map(Cell::value).collect()
+        RESULT_FIELDS
+            .iter()
+            .map(|field| fields.get(field))
+            .chain(settings)
+            .map(Cell::value)
+            .collect()
     };
     let columns = RESULT_FIELDS.into_iter().chain(keys.iter().map(|(key, _)| *key));
     Table { columns: columns.map(String::from).collect(), rows: results.iter().map(row).collect() }
@@ -99,7 +116,8 @@ pub fn differences(first: (&str, &RunState), second: (&str, &RunState)) -> Table
     let by_model = models(first.1) > 1 || models(second.1) > 1;
     let runs = [first.1, second.1].map(|run| all_settings(run, by_model));
     let values = |side: usize, key: &str| {
-        let values = distinct(runs[side].iter().filter(|(name, _)| name == key).map(|(_, value)| value));
+        let values =
+            distinct(runs[side].iter().filter(|(name, _)| name == key).map(|(_, value)| value));
         values.into_iter().map(value_text).collect::<Vec<_>>().join(", ")
     };
     let keys = gather(runs.iter().flatten(), |(key, _)| key.as_str());
@@ -114,10 +132,14 @@ pub fn differences(first: (&str, &RunState), second: (&str, &RunState)) -> Table
 fn all_settings(run: &RunState, by_model: bool) -> Vec<(String, Value)> {
     let groups = Group::all(&[("", run)]);
     let repeats = groups.first().map_or(0, |group| group.trials.len());
-    let mut settings = vec![("seed".to_owned(), json!(run.info.seed)), ("repeats".to_owned(), json!(repeats))];
+    let mut settings =
+        vec![("seed".to_owned(), json!(run.info.seed)), ("repeats".to_owned(), json!(repeats))];
     for group in &groups {
-        let resolved = group.trials.iter().find_map(|trial| trial.info.as_ref()).map(|info| &info.settings);
-        for (key, value) in resolved.unwrap_or(group.swept()).iter().filter(|(_, value)| !value.is_null()) {
+        let resolved =
+            group.trials.iter().find_map(|trial| trial.info.as_ref()).map(|info| &info.settings);
+        for (key, value) in
+            resolved.unwrap_or(group.swept()).iter().filter(|(_, value)| !value.is_null())
+        {
             let key = match key.starts_with("data.") {
                 true => key.clone(),
                 false if by_model => format!("model.{}.{key}", group.model()),

@@ -35,7 +35,8 @@ impl RunState {
     }
 
     pub fn apply(&mut self, event: &Event) {
-        let most_buckets = (BUCKETS_IN_ALL / self.trials.len().max(1)).clamp(BUCKETS_EACH.0, BUCKETS_EACH.1);
+        let most_buckets =
+            (BUCKETS_IN_ALL / self.trials.len().max(1)).clamp(BUCKETS_EACH.0, BUCKETS_EACH.1);
         match event {
             Event::RunStarted(info) => {
                 // A resumed run starts again, and keeps what its trials had done.
@@ -50,7 +51,9 @@ impl RunState {
                 self.change(info.trial, |trial| trial.start(info));
             }
             Event::Step(step) => self.change(step.trial, |trial| trial.record(step, most_buckets)),
-            Event::TrialEnded(result) => self.change(result.trial, |trial| trial.result = Some(result.clone())),
+            Event::TrialEnded(result) => {
+                self.change(result.trial, |trial| trial.result = Some(result.clone()))
+            }
             Event::RunEnded { status, seconds, error } => {
                 (self.seconds, self.error) = (Some(*seconds), error.clone());
                 self.end(*status);
@@ -81,7 +84,8 @@ impl RunState {
 
     /// The estimated work that is done, and the whole.
     fn work(&self) -> (f64, f64) {
-        let add = |(done, all), trial| (done + weight(trial) * trial.progress(), all + weight(trial));
+        let add =
+            |(done, all), trial| (done + weight(trial) * trial.progress(), all + weight(trial));
         self.trials.iter().fold((0.0, 0.0), add)
     }
 
@@ -103,8 +107,10 @@ impl RunState {
             0.0 => pace * weight(trial),
             share => spent(trial) * (1.0 - share) / share,
         };
-        let running = self.trials.iter().filter(|trial| trial.status() == Some(Status::Running)).count();
-        let (sum, longest) = self.trials.iter().map(left).fold((0.0, 0.0), |(sum, most), s| (sum + s, s.max(most)));
+        let running =
+            self.trials.iter().filter(|trial| trial.status() == Some(Status::Running)).count();
+        let (sum, longest) =
+            self.trials.iter().map(left).fold((0.0, 0.0), |(sum, most), s| (sum + s, s.max(most)));
         Some((sum / running.max(1) as f64).max(longest))
     }
 
@@ -134,7 +140,8 @@ impl RunState {
 
     /// The metrics that some trial has.
     pub fn metrics(&self) -> Vec<Metric> {
-        let measured = |&metric: &Metric| self.trials.iter().any(|trial| trial.value(metric).is_some());
+        let measured =
+            |&metric: &Metric| self.trials.iter().any(|trial| trial.value(metric).is_some());
         Metric::ALL.into_iter().filter(measured).collect()
     }
 

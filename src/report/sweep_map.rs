@@ -16,7 +16,10 @@ pub fn sweep_map(run: &RunState, x: &str, y: &str, metric: Metric) -> Figure {
     let mean = |group: &Group| group.spread(metric).map(|spread| spread.mean);
     let shown = |value: &f64| *value > 0.0 || metric.scale() == crate::plot::Scale::Linear;
     let Some(all) = Spread::of(groups.iter().filter_map(mean).filter(shown)) else {
-        return Figure::note(title, format!("no trial has {} with both settings yet", metric.label()));
+        return Figure::note(
+            title,
+            format!("no trial has {} with both settings yet", metric.label()),
+        );
     };
     let colors = Axis::new(metric.label(), metric.scale()).within((all.least, all.greatest));
     let with_model = gather(&groups, |group| group.model()).len() > 1;
@@ -32,11 +35,16 @@ pub fn sweep_map(run: &RunState, x: &str, y: &str, metric: Metric) -> Figure {
                 let value = value_text(group.setting(key)?);
                 axis.names.iter().position(|name| *name == value)
             };
-            if let Some((cell, mean)) = position(&rows, y).zip(position(&columns, x)).zip(mean(group)) {
+            if let Some((cell, mean)) =
+                position(&rows, y).zip(position(&columns, x)).zip(mean(group))
+            {
                 values[cell] = mean;
             }
         }
-        Panel::new(title, Content::HeatMap(HeatMap { x: columns, y: rows, value: colors.clone(), values }))
+        Panel::new(
+            title,
+            Content::HeatMap(HeatMap { x: columns, y: rows, value: colors.clone(), values }),
+        )
     };
     let panels = gather(&groups, |group| group.name(with_model, &[x, y]));
     Figure::grid(title, panels.into_iter().take(MOST_PANELS).map(panel).collect())

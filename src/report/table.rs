@@ -34,7 +34,10 @@ impl Cell {
     }
 
     pub(super) fn value(value: Option<&Value>) -> Self {
-        value.map_or_else(Self::default, |value| Self { text: value_text(value), number: value.as_f64() })
+        value.map_or_else(Self::default, |value| Self {
+            text: value_text(value),
+            number: value.as_f64(),
+        })
     }
 }
 
@@ -42,7 +45,9 @@ impl Table {
     /// A table of these columns, without the ones that are empty in every row.
     pub fn of_columns(columns: impl IntoIterator<Item = (String, Vec<Cell>)>) -> Self {
         let mut table = Self::default();
-        for (name, cells) in columns.into_iter().filter(|(_, cells)| cells.iter().any(|cell| !cell.text.is_empty())) {
+        for (name, cells) in
+            columns.into_iter().filter(|(_, cells)| cells.iter().any(|cell| !cell.text.is_empty()))
+        {
             table.columns.push(name);
             table.rows.resize(cells.len(), Vec::new());
             table.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
@@ -55,9 +60,25 @@ impl Table {
         self.rows.sort_by(|a, b| {
             let Some((a, b)) = a.get(column).zip(b.get(column)) else { return Ordering::Equal };
             let kind = |cell: &Cell| (cell.text.is_empty(), cell.number.is_none());
-            let order = a.number.zip(b.number).map_or_else(|| a.text.cmp(&b.text), |(a, b)| a.total_cmp(&b));
+            let order = a
+                .number
+                .zip(b.number)
+                .map_or_else(|| a.text.cmp(&b.text), |(a, b)| a.total_cmp(&b));
             kind(a).cmp(&kind(b)).then(if descending { order.reverse() } else { order })
         });
+    }
+
+    /// Adds a nameless column that draws the last one's positive numbers as bars.
+    pub fn add_bars(&mut self, look: Look) {
+        const LONGEST: f64 = 24.0;
+        let value =
+            |row: &Vec<Cell>| row.last().and_then(|cell| cell.number).unwrap_or(0.0).max(0.0);
+        let largest = self.rows.iter().map(value).fold(0.0, f64::max);
+        self.columns.push(String::new());
+        for row in &mut self.rows {
+            let length = (LONGEST * value(row) / largest).round() as usize;
+            row.push(Cell::text(if look.ascii { "#" } else { "■" }.repeat(length)));
+        }
     }
 
     /// Aligned lines, the header first.
@@ -66,7 +87,11 @@ impl Table {
         for (column, name) in self.columns.iter().enumerate() {
             let cells = self.rows.iter().map(|row| &row[column]);
             let numeric = cells.clone().any(|cell| cell.number.is_some());
-            let texts: Vec<_> = [name].into_iter().chain(cells.map(|cell| &cell.text)).map(|t| look.text(t)).collect();
+            let texts: Vec<_> = [name]
+                .into_iter()
+                .chain(cells.map(|cell| &cell.text))
+                .map(|t| look.text(t))
+                .collect();
             let width = texts.iter().map(|text| text.width()).max().unwrap_or(0);
             for (line, text) in lines.iter_mut().zip(&texts) {
                 let padding = " ".repeat(width - text.width());

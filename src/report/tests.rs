@@ -15,13 +15,21 @@ fn planned(trials: &[(&str, Value)]) -> RunState {
         ..TrialPlan::default()
     };
     let mut run = RunState::default();
-    run.apply(&Event::RunStarted(RunInfo { trials: trials.iter().enumerate().map(plan).collect(), ..RunInfo::default() }));
+    run.apply(&Event::RunStarted(RunInfo {
+        trials: trials.iter().enumerate().map(plan).collect(),
+        ..RunInfo::default()
+    }));
     run
 }
 
 fn start(run: &mut RunState, trial: usize, from_step: usize) {
     let settings = run.trials[trial].plan.swept.clone();
-    run.apply(&Event::TrialStarted(TrialInfo { trial, from_step, settings, ..TrialInfo::default() }));
+    run.apply(&Event::TrialStarted(TrialInfo {
+        trial,
+        from_step,
+        settings,
+        ..TrialInfo::default()
+    }));
 }
 
 fn step(trial: usize, step: usize, error: f64) -> Step {
@@ -33,7 +41,12 @@ fn finished(trials: &[(&str, Value)], errors: &[f64]) -> RunState {
     let mut run = planned(trials);
     for (trial, &error) in errors.iter().enumerate() {
         start(&mut run, trial, 0);
-        let result = TrialResult { trial, status: Status::Finished, test_relative_mse: Some(error), ..Default::default() };
+        let result = TrialResult {
+            trial,
+            status: Status::Finished,
+            test_mse: Some(error),
+            ..Default::default()
+        };
         run.apply(&Event::TrialEnded(result));
     }
     run
@@ -58,7 +71,10 @@ fn resuming_voids_the_steps_after_the_checkpoint() {
     let mut run = planned(&[("a", json!({}))]);
     start(&mut run, 0, 0);
     for at in 1..=5 {
-        run.apply(&Event::Step(Step { snapshot: Some(format!("at-{at}")), ..step(0, at, at as f64) }));
+        run.apply(&Event::Step(Step {
+            snapshot: Some(format!("at-{at}")),
+            ..step(0, at, at as f64)
+        }));
     }
     assert_eq!(run.trials[0].model_file(Some(2)), Some("at-2"));
     run.apply(&Event::RunEnded { status: Status::Interrupted, seconds: 1.0, error: None });
@@ -73,7 +89,9 @@ fn resuming_voids_the_steps_after_the_checkpoint() {
 fn only_a_stuck_acceptance_rate_gets_a_hint() {
     let hint = |rate: f64| {
         let mut run = planned(&[("a", json!({}))]);
-        (1..=20).for_each(|at| run.apply(&Event::Step(Step { acceptance: Some(rate), ..step(0, at, 1.0) })));
+        (1..=20).for_each(|at| {
+            run.apply(&Event::Step(Step { acceptance: Some(rate), ..step(0, at, 1.0) }))
+        });
         run.trials[0].hint()
     };
     assert!(hint(0.01).unwrap().contains("lower delta"));
@@ -101,7 +119,9 @@ fn a_spike_in_one_repeat_widens_the_band() {
     let mut run = planned(&[("a", json!({})), ("a", json!({}))]);
     (0..2).for_each(|trial| start(&mut run, trial, 0));
     [1, 3, 5, 7].into_iter().for_each(|at| run.apply(&Event::Step(step(0, at, 1.0))));
-    [(1, 3.0), (2, 9.0), (3, 3.0)].into_iter().for_each(|(at, error)| run.apply(&Event::Step(step(1, at, error))));
+    [(1, 3.0), (2, 9.0), (3, 3.0)]
+        .into_iter()
+        .for_each(|(at, error)| run.apply(&Event::Step(step(1, at, error))));
     let figure = Comparison::suited_to(&run).figure(&[("", &run)]);
     let series = &chart(&figure).series[0];
     assert_eq!((series.points[1], series.band[1]), ((3.0, 2.0), (1.0, 9.0)));
@@ -109,8 +129,10 @@ fn a_spike_in_one_repeat_widens_the_band() {
 
 #[test]
 fn a_heat_map_orders_both_settings() {
-    let trials = [(2, 0.1), (2, 0.01), (1, 0.1), (1, 0.01)].map(|(x, y)| ("a", json!({"delta": x, "lambda": y})));
-    let figure = sweep_map(&finished(&trials, &[1.0, 2.0, 3.0, 4.0]), "delta", "lambda", Metric::TestError);
+    let trials = [(2, 0.1), (2, 0.01), (1, 0.1), (1, 0.01)]
+        .map(|(x, y)| ("a", json!({"delta": x, "lambda": y})));
+    let figure =
+        sweep_map(&finished(&trials, &[1.0, 2.0, 3.0, 4.0]), "delta", "lambda", Metric::TestError);
     let Content::HeatMap(map) = &figure.panels[0].content else { panic!("{figure:?}") };
     assert_eq!(map.y.names, ["0.01", "0.1"]);
     assert_eq!(map.values, ndarray::array![[4.0, 2.0], [3.0, 1.0]]);
@@ -122,12 +144,14 @@ fn the_table_sorts_by_value_with_empty_cells_last() {
     let mut table = results_table(&[("", &finished(&trials, &[0.00012345, 0.5]))]);
     table.sort(2, true);
     insta::assert_snapshot!(table.to_text(Look::PLAIN));
-    assert_eq!(table.to_csv().lines().nth(2), Some("'=a,8,0.00012345,0,"));
+    assert_eq!(table.to_csv().lines().nth(2), Some("'=a,8,0.00012345,0.00012345,0,"));
 }
 
 #[test]
 fn two_runs_differ_only_where_their_settings_do() {
-    let run = |lambda: f64| finished(&[("a", json!({"width": 8, "lambda": lambda, "data.dim": 3}))], &[1.0]);
+    let run = |lambda: f64| {
+        finished(&[("a", json!({"width": 8, "lambda": lambda, "data.dim": 3}))], &[1.0])
+    };
     let table = differences(("old", &run(0.1)), ("new", &run(1e-8)));
     assert_eq!(table.to_csv(), "setting,old,new\nmodel.lambda,0.1,1e-8\n");
 }

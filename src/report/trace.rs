@@ -28,7 +28,9 @@ impl Trace {
 
     fn absorb(&mut self, [low, high]: [Sample; 2]) {
         match self.buckets.last_mut() {
-            Some([least, greatest]) if least.step >> self.doublings == low.step >> self.doublings => {
+            Some([least, greatest])
+                if least.step >> self.doublings == low.step >> self.doublings =>
+            {
                 if low.value < least.value {
                     *least = low;
                 }
@@ -53,7 +55,8 @@ impl Trace {
 
     /// By rising step.
     pub fn samples(&self) -> Vec<Sample> {
-        let mut samples: Vec<Sample> = self.buckets.iter().chain(&self.ends).flatten().copied().collect();
+        let mut samples: Vec<Sample> =
+            self.buckets.iter().chain(&self.ends).flatten().copied().collect();
         samples.sort_by_key(|sample| sample.step);
         samples.dedup_by_key(|sample| sample.step);
         samples

@@ -51,7 +51,8 @@ impl TrialState {
             }
         }
         if let Some(rate) = step.acceptance {
-            self.unhealthy_steps = if HEALTHY_ACCEPTANCE.contains(&rate) { 0 } else { self.unhealthy_steps + 1 };
+            self.unhealthy_steps =
+                if HEALTHY_ACCEPTANCE.contains(&rate) { 0 } else { self.unhealthy_steps + 1 };
         }
         if let Some(file) = &step.snapshot {
             if self.snapshots.len() == MOST_SNAPSHOTS {
@@ -82,13 +83,21 @@ impl TrialState {
 
     /// Every resolved setting, once the trial has started.
     pub fn settings(&self) -> Option<&Settings> {
-        let last = self.result.as_ref().map(|result| &result.settings).filter(|settings| !settings.is_empty());
+        let last = self
+            .result
+            .as_ref()
+            .map(|result| &result.settings)
+            .filter(|settings| !settings.is_empty());
         last.or(self.info.as_ref().map(|info| &info.settings))
     }
 
     /// A setting as it was swept, or else as it was resolved.
     pub(super) fn setting(&self, key: &str) -> Option<&Value> {
-        self.plan.swept.get(key).or_else(|| self.settings()?.get(key)).filter(|value| !value.is_null())
+        self.plan
+            .swept
+            .get(key)
+            .or_else(|| self.settings()?.get(key))
+            .filter(|value| !value.is_null())
     }
 
     pub(super) fn classifies(&self) -> bool {
@@ -124,21 +133,39 @@ impl TrialState {
     }
 
     /// The metric's history up to `until` (a step; absent, the latest), on the scale that suits it.
-    pub fn sparkline(&self, metric: Metric, until: Option<usize>, width: usize, look: Look) -> String {
-        let samples = self.samples(metric).into_iter().filter(|sample| until.is_none_or(|last| sample.step <= last));
-        sparkline(&samples.map(|sample| sample.value).collect::<Vec<_>>(), width, metric.scale(), look)
+    pub fn sparkline(
+        &self,
+        metric: Metric,
+        until: Option<usize>,
+        width: usize,
+        look: Look,
+    ) -> String {
+        let samples = self
+            .samples(metric)
+            .into_iter()
+            .filter(|sample| until.is_none_or(|last| sample.step <= last));
+        sparkline(
+            &samples.map(|sample| sample.value).collect::<Vec<_>>(),
+            width,
+            metric.scale(),
+            look,
+        )
     }
 
     /// The file of the last model saved at or before `step`; with no step, of the latest.
     pub fn model_file(&self, step: Option<usize>) -> Option<&str> {
-        let ended = self.result.as_ref().filter(|result| step.is_none_or(|step| step >= result.steps));
-        let snapshot = || self.snapshots.iter().rfind(|(saved, _)| step.is_none_or(|step| *saved <= step));
+        let ended =
+            self.result.as_ref().filter(|result| step.is_none_or(|step| step >= result.steps));
+        let snapshot =
+            || self.snapshots.iter().rfind(|(saved, _)| step.is_none_or(|step| *saved <= step));
         ended.and_then(|result| result.model_file.as_deref()).or_else(|| Some(&snapshot()?.1))
     }
 
     /// Advice when the acceptance rate is stuck near 0 or 1.
     pub fn hint(&self) -> Option<String> {
-        let rate = self.traces[Metric::Acceptance as usize].last().filter(|_| self.unhealthy_steps >= STUCK_STEPS)?;
+        let rate = self.traces[Metric::Acceptance as usize]
+            .last()
+            .filter(|_| self.unhealthy_steps >= STUCK_STEPS)?;
         let (end, change) = if rate.value < 0.5 { (0, "lower") } else { (1, "raise") };
         let steered = self.setting("delta").is_some_and(|delta| delta == "auto");
         let keys = if steered { "gamma" } else { "delta, or else gamma" };

@@ -3,7 +3,7 @@
 use ndarray::{Array2, Array3};
 
 use super::Scene;
-use crate::data::{Layout, largest};
+use crate::data::Layout;
 use crate::plot::{Confusion, Content, Figure, Picture};
 
 const MOST_MISREAD: usize = 32;
@@ -25,17 +25,24 @@ impl Scene {
         let scores = self.predict(rows.x.view())?;
         let picture = |row: usize| {
             let (actual, predicted) = (largest(rows.y.row(row)), largest(scores.row(row)));
-            let grey = |(y, x, _)| rows.x.get((row, y * width + x)).map_or(0, |level| (255.0 * level) as u8);
+            let grey = |(y, x, _)| {
+                rows.x.get((row, y * width + x)).map_or(0, |level| (255.0 * level) as u8)
+            };
             (actual != predicted).then(|| Picture {
                 caption: format!("{} as {}", labels[actual], labels[predicted]),
                 pixels: Array3::from_shape_fn((height, width, 1), grey),
             })
         };
-        let pictures: Vec<Picture> = (0..rows.len()).filter_map(picture).take(MOST_MISREAD).collect();
+        let pictures: Vec<Picture> =
+            (0..rows.len()).filter_map(picture).take(MOST_MISREAD).collect();
         let title = "Misread test pictures";
         Some(match pictures.is_empty() {
             true => Figure::note(title, format!("all of these {} were read correctly", rows.len())),
             false => Figure::new(title, Content::Pictures(pictures)),
         })
     }
+}
+
+fn largest(scores: ndarray::ArrayView1<f64>) -> usize {
+    (0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0)
 }

@@ -24,9 +24,14 @@ impl Scene {
         let anchor = self.anchor()?;
         let mut sets = vec![(if is_slice { "nearby data" } else { "data" }, Ink::Faint, train)];
         if self.data.truth.is_none() {
-            sets.push((if is_slice { "nearby test data" } else { "test data" }, Ink::Palette(1), &self.data.test));
+            sets.push((
+                if is_slice { "nearby test data" } else { "test data" },
+                Ink::Palette(1),
+                &self.data.test,
+            ));
         }
-        let all = sets.iter().flat_map(|(.., rows)| rows.x.column(input.column).into_iter().copied());
+        let all =
+            sets.iter().flat_map(|(.., rows)| rows.x.column(input.column).into_iter().copied());
         let [low, high] = quantiles(all, [trim, 1.0 - trim])?;
 
         let (mut series, mut residuals) = (Vec::new(), Vec::new());
@@ -44,14 +49,18 @@ impl Scene {
         residuals.insert(0, Series::new("", Mark::Level, Ink::Plain, [(f64::NAN, 0.0)]));
 
         let line = |grid: &[f64]| {
-            let at = |(point, column): (usize, usize)| if column == input.column { grid[point] } else { anchor[column] };
+            let at = |(point, column): (usize, usize)| {
+                if column == input.column { grid[point] } else { anchor[column] }
+            };
             Array2::from_shape_fn((grid.len(), anchor.len()), at)
         };
         let curve = |name, mark, ink, function: &dyn Fn(&[f64]) -> Option<Array1<f64>>| {
             let points = trace(low, high, function)?.into_iter();
             Some(Series::new(name, mark, ink, points.map(|(x, y)| (input.scaling.decode(x), y))))
         };
-        series.extend(curve("target", Mark::Dashed, Ink::Plain, &|grid| self.data.truth_at(line(grid).view())));
+        series.extend(curve("target", Mark::Dashed, Ink::Plain, &|grid| {
+            self.data.truth_at(line(grid).view())
+        }));
         let model = |grid: &[f64]| Some(self.predict(line(grid).view())?.column(0).to_owned());
         series.push(curve("model", Mark::Line, Ink::Palette(0), &model)?);
 
@@ -61,7 +70,8 @@ impl Scene {
             series,
             strip: Some(Strip { y: Axis::linear("residual"), series: residuals }),
         };
-        let title = format!("{} along {}", if is_slice { "Slice of the fit" } else { "Fit" }, input.name);
+        let title =
+            format!("{} along {}", if is_slice { "Slice of the fit" } else { "Fit" }, input.name);
         Some(Figure::new(title, Content::Chart(chart)))
     }
 
@@ -77,15 +87,25 @@ impl Scene {
 
     pub(super) fn predicted_vs_actual(&self) -> Option<Figure> {
         let rows = &self.data.test;
-        let (actual, predicted) = (self.data.encoding.decode_targets(rows.y.view()), self.predict(rows.x.view())?);
+        let (actual, predicted) =
+            (self.data.encoding.decode_targets(rows.y.view()), self.predict(rows.x.view())?);
         let panel = |(target, name): (usize, &str)| {
             let (actual, predicted) = (actual.column(target), predicted.column(target));
             let ends = quantiles(actual.iter().copied(), [0.0, 1.0])?;
             let series = vec![
                 Series::new("perfect", Mark::Dashed, Ink::Plain, ends.map(|end| (end, end))),
-                Series::new("test rows", Mark::Dots, Ink::Palette(0), actual.iter().copied().zip(predicted.iter().copied())),
+                Series::new(
+                    "test rows",
+                    Mark::Dots,
+                    Ink::Palette(0),
+                    actual.iter().copied().zip(predicted.iter().copied()),
+                ),
             ];
-            let chart = Chart::new(Axis::linear(format!("actual {name}")), Axis::linear("predicted"), series);
+            let chart = Chart::new(
+                Axis::linear(format!("actual {name}")),
+                Axis::linear("predicted"),
+                series,
+            );
             Some(Panel::new("", Content::Chart(chart)))
         };
         let targets = self.data.encoding.target_names().into_iter().enumerate().take(MOST_TARGETS);
@@ -107,14 +127,20 @@ fn nearest(rows: &Rows, anchor: &Array1<f64>, column: usize) -> Rows {
 }
 
 /// Points of `function` from `low` to `high`, closer together where it is steep.
-fn trace(low: f64, high: f64, function: &dyn Fn(&[f64]) -> Option<Array1<f64>>) -> Option<Vec<(f64, f64)>> {
+fn trace(
+    low: f64,
+    high: f64,
+    function: &dyn Fn(&[f64]) -> Option<Array1<f64>>,
+) -> Option<Vec<(f64, f64)>> {
     let mut grid = Array1::linspace(low, high, EVEN_POINTS).to_vec();
     let mut points = Vec::new();
     for _ in 0..=REFINEMENTS {
         points.extend(grid.iter().copied().zip(function(&grid)?));
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         let [least, greatest] = quantiles(points.iter().map(|point| point.1), [0.0, 1.0])?;
-        let steep = points.windows(2).filter(|pair| (pair[1].1 - pair[0].1).abs() > STEEP * (greatest - least));
+        let steep = points
+            .windows(2)
+            .filter(|pair| (pair[1].1 - pair[0].1).abs() > STEEP * (greatest - least));
         grid = steep.map(|pair| pair[0].0.midpoint(pair[1].0)).collect();
         // A curve that is steep nearly everywhere gains nothing from more points.
         if grid.is_empty() || grid.len() > EVEN_POINTS / 2 {

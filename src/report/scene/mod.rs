@@ -40,16 +40,22 @@ struct Input {
 impl Scene {
     /// The trial's model as of `step` (absent, the latest); `None` before its first snapshot.
     pub fn load(run_dir: &Path, trial: &TrialState, step: Option<usize>) -> Result<Option<Self>> {
-        let Some((info, file)) = trial.info.as_ref().zip(trial.model_file(step)) else { return Ok(None) };
+        let Some((info, file)) = trial.info.as_ref().zip(trial.model_file(step)) else {
+            return Ok(None);
+        };
         let folder = RunFolder::open(run_dir)?;
         let data = folder.preview(&info.preview)?;
-        let result = trial.result.as_ref().filter(|result| result.model_file.as_deref() == Some(file));
-        let saved = trial.snapshots.iter().rfind(|(_, name)| name == file).filter(|_| result.is_none());
+        let result =
+            trial.result.as_ref().filter(|result| result.model_file.as_deref() == Some(file));
+        let saved =
+            trial.snapshots.iter().rfind(|(_, name)| name == file).filter(|_| result.is_none());
         Ok(Some(Self {
             inputs: inputs(&data),
             data,
             predictor: folder.model(file)?.predictor,
-            test_mse: saved.map_or(trial.value(Metric::TestMse), |(step, _)| trial.value_at(Metric::TestMse, *step)),
+            test_mse: saved.map_or(trial.value(Metric::TestMse), |(step, _)| {
+                trial.value_at(Metric::TestMse, *step)
+            }),
             confusion: result.and_then(|result| result.confusion.clone()),
         }))
     }
@@ -62,7 +68,9 @@ impl Scene {
             (Task::Classify, Layout::Pixels { .. }) => vec![View::Confusion, View::Misread],
             (Task::Classify, _) => vec![View::Confusion],
             _ if self.inputs.is_empty() => vec![View::PredictedVsActual],
-            _ if dim == 2 && self.inputs.len() == 2 => vec![View::Surface, View::Fit, View::PredictedVsActual],
+            _ if dim == 2 && self.inputs.len() == 2 => {
+                vec![View::Surface, View::Fit, View::PredictedVsActual]
+            }
             _ if dim == 1 || self.data.truth.is_some() => vec![View::Fit, View::PredictedVsActual],
             _ => vec![View::PredictedVsActual, View::Fit],
         };
@@ -92,7 +100,9 @@ impl Scene {
             View::Frequencies => along.and_then(|input| self.frequencies(input)),
             View::Amplitudes => self.amplitudes(),
         };
-        figure.unwrap_or_else(|| Figure::note("No view", "this view has nothing to show for this model and data"))
+        figure.unwrap_or_else(|| {
+            Figure::note("No view", "this view has nothing to show for this model and data")
+        })
     }
 
     /// Predictions at encoded inputs, in the targets' units.
@@ -112,7 +122,8 @@ fn inputs(data: &Dataset) -> Vec<Input> {
     axes.map(|(column, axis)| match data.encoding.inputs[axis.input].coding {
         Coding::Date { .. } => {
             let Scaling { centre, scale } = axis.scaling;
-            let years = Scaling { centre: 1970.0 + centre / DAYS_A_YEAR, scale: scale / DAYS_A_YEAR };
+            let years =
+                Scaling { centre: 1970.0 + centre / DAYS_A_YEAR, scale: scale / DAYS_A_YEAR };
             Input { column, name: format!("{} (year)", axis.name), scaling: years }
         }
         _ => Input { column, name: axis.name, scaling: axis.scaling },
@@ -121,7 +132,10 @@ fn inputs(data: &Dataset) -> Vec<Input> {
 }
 
 /// The values below which the given shares of `values` lie.
-fn quantiles<const N: usize>(values: impl IntoIterator<Item = f64>, shares: [f64; N]) -> Option<[f64; N]> {
+fn quantiles<const N: usize>(
+    values: impl IntoIterator<Item = f64>,
+    shares: [f64; N],
+) -> Option<[f64; N]> {
     let mut sorted: Vec<f64> = values.into_iter().filter(|value| value.is_finite()).collect();
     sorted.sort_by(f64::total_cmp);
     let last = sorted.len().checked_sub(1)?;

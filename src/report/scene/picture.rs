@@ -29,9 +29,11 @@ impl Scene {
                 let place = [(first + pixel) % width, (first + pixel) / width];
                 scalings[input].encode((stride * place[input]) as f64)
             });
-            levels.extend(self.predict(x.view())?.iter().map(|level| (255.0 * level).round() as u8));
+            levels
+                .extend(self.predict(x.view())?.iter().map(|level| (255.0 * level).round() as u8));
         }
-        let pixels = Array3::from_shape_vec((height, width, self.data.encoding.outputs()), levels).ok()?;
+        let pixels =
+            Array3::from_shape_vec((height, width, self.data.encoding.outputs()), levels).ok()?;
         // Levels run from 0 to 1, so the peak signal is 1.
         let caption = self.test_mse.map(|mse| format!("PSNR {:.1} dB", -10.0 * mse.log10()));
         Some(Picture { caption: caption.unwrap_or_default(), pixels })

@@ -17,27 +17,34 @@ impl Scene {
         let warped = self.predictor.warp.is_some();
         // ω·(x − centre)/scale has the frequency ω/scale in the input's own units.
         let unit = if warped { 1.0 } else { input.scaling.scale };
-        let frequencies: Vec<f64> = features.frequencies.column(input.column).iter().map(|w| w / unit).collect();
+        let frequencies: Vec<f64> =
+            features.frequencies.column(input.column).iter().map(|w| w / unit).collect();
         let [most] = quantiles(frequencies.iter().map(|w| w.abs()), [0.98])?;
         let reach = if most > 0.0 { 1.2 * most } else { 1.0 / unit };
         let (bins, width) = histogram(&frequencies, -reach, reach);
         let density = bins.into_iter().map(|(centre, share)| (centre, share / width));
         let mut series = vec![Series::new("frequencies", Mark::Bars, Ink::Palette(0), density)];
 
-        let periodic = matches!(features.activation, Activation::Fourier | Activation::CosSin | Activation::Cosine);
+        let periodic = matches!(
+            features.activation,
+            Activation::Fourier | Activation::CosSin | Activation::Cosine
+        );
         let grid = Array1::linspace(-reach * unit, reach * unit, DENSITY_POINTS).to_vec();
-        let optimal = (periodic && !warped).then(|| self.data.optimal_density(input.column, &grid)).flatten();
+        let optimal =
+            (periodic && !warped).then(|| self.data.optimal_density(input.column, &grid)).flatten();
         series.extend(optimal.map(|density| {
             let points = grid.iter().zip(density).map(|(w, density)| (w / unit, density * unit));
             Series::new("optimal, |f̂|", Mark::Line, Ink::Palette(1), points)
         }));
-        let x = Axis::linear(if warped { "ω, on the warped input" } else { "ω" }).within((-reach, reach));
+        let x = Axis::linear(if warped { "ω, on the warped input" } else { "ω" })
+            .within((-reach, reach));
         let chart = Chart::new(x, Axis::linear("density"), series);
         Some(Figure::new(format!("Frequencies along {}", input.name), Content::Chart(chart)))
     }
 
     pub(super) fn amplitudes(&self) -> Option<Figure> {
-        let logs: Vec<f64> = self.predictor.amplitude_norms().iter().map(|norm| norm.log10()).collect();
+        let logs: Vec<f64> =
+            self.predictor.amplitude_norms().iter().map(|norm| norm.log10()).collect();
         let title = "Spread of amplitudes";
         let Some([least, greatest]) = quantiles(logs.iter().copied(), [0.0, 1.0]) else {
             return Some(Figure::note(title, "every amplitude is zero"));
@@ -45,10 +52,14 @@ impl Scene {
         let least = least.max(greatest - AMPLITUDE_DECADES);
         let logs: Vec<f64> = logs.iter().map(|log| log.max(least)).collect();
         let (low, high) = (least - 0.2, greatest + 0.2);
-        let bars = histogram(&logs, low, high).0.into_iter().map(|(log, share)| (10f64.powf(log), share));
+        let bars =
+            histogram(&logs, low, high).0.into_iter().map(|(log, share)| (10f64.powf(log), share));
         let x = Axis::new("amplitude |β|", Scale::Log).within((10f64.powf(low), 10f64.powf(high)));
         let series = vec![Series::new("", Mark::Bars, Ink::Palette(2), bars)];
-        Some(Figure::new(title, Content::Chart(Chart::new(x, Axis::linear("share of the features"), series))))
+        Some(Figure::new(
+            title,
+            Content::Chart(Chart::new(x, Axis::linear("share of the features"), series)),
+        ))
     }
 }
 
@@ -72,6 +83,9 @@ mod tests {
     fn values_out_of_range_still_count_in_the_whole() {
         let (bins, width) = histogram(&[-9.0, 0.0, 0.1, 4.4], -4.5, 4.5);
         assert_eq!(width, 1.0);
-        assert_eq!(bins.into_iter().filter(|bin| bin.1 > 0.0).collect::<Vec<_>>(), [(0.0, 0.5), (4.0, 0.25)]);
+        assert_eq!(
+            bins.into_iter().filter(|bin| bin.1 > 0.0).collect::<Vec<_>>(),
+            [(0.0, 0.5), (4.0, 0.25)]
+        );
     }
 }
