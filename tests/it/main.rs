@@ -1,7 +1,10 @@
 //! Tests that use rflab from outside, in one binary so that they link once.
 
+mod built_in;
 mod clusters;
 mod commands;
+mod fit;
+mod reports;
 mod resume;
 mod runs;
 mod scenarios;
