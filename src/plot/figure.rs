@@ -204,6 +204,11 @@ impl Picture {
         (self.pixels.dim().1, self.pixels.dim().0)
     }
 
+    /// The size at which a set of pictures is laid out: that of the first, if it has any pixels.
+    pub(super) fn common_size(pictures: &[Self]) -> Option<(usize, usize)> {
+        pictures.first().map(Self::size).filter(|(width, height)| width * height > 0)
+    }
+
     pub(super) fn rgb(&self, column: usize, row: usize) -> [u8; 3] {
         let last = self.pixels.dim().2.saturating_sub(1);
         [0, 1, 2]

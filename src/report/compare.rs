@@ -2,6 +2,7 @@
 
 use super::group::{Group, describe, distinct, gather, key_text, value_text};
 use super::{Metric, RunState, TrialState, lines};
+use crate::event::Status;
 use crate::plot::{Axis, Chart, Content, Figure, Ink, Mark, Panel, Scale, Series};
 
 /// Past these, a figure could not be read.
@@ -24,7 +25,7 @@ impl Along {
         match name {
             "step" => Self::Step,
             "seconds" => Self::Seconds,
-            key => Self::Setting(key.strip_prefix("model.").unwrap_or(key).to_owned()),
+            key => Self::Setting(key.to_owned()),
         }
     }
 
@@ -68,9 +69,11 @@ impl Comparison {
                 .all(|trial| trial.last_step.as_ref().is_none_or(|last| last.steps <= 1))
         };
         let key = keys.iter().find(|key| *key == "width").or(keys.iter().find(numeric));
-        let x = key
-            .or(keys.first().filter(|_| stepless()))
-            .map_or(Along::Step, |key| Along::named(key));
+        let x = match key.or(keys.first().filter(|_| stepless())) {
+            Some(key) => Along::named(key),
+            None if stepless() && run.status != Status::Running => Along::Seconds,
+            None => Along::Step,
+        };
         Self { x_scale: x.scale(run), x, y: Metric::TestError, y_scale: Scale::Log }
     }
 

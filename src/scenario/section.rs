@@ -69,7 +69,31 @@ impl Section for Header {
     }
 }
 
-impl Section for FigureSettings {}
+impl Section for FigureSettings {
+    fn validate(&self) -> Result<(), SettingError> {
+        let of_data =
+            schema::keys::<DataSettings>().into_iter().map(|key| format!("data.{}", key.name));
+        let settings: Vec<_> = schema::keys::<ModelSettings>()
+            .into_iter()
+            .map(|key| key.name)
+            .chain(of_data)
+            .collect();
+        let uses = [
+            ("x", self.x.as_slice(), &["step", "seconds"][..]),
+            ("against", self.against.as_slice(), &[]),
+            ("panels", &self.panels, &["model"]),
+        ];
+        for (key, names, others) in uses {
+            let known: Vec<&str> =
+                settings.iter().map(String::as_str).chain(others.iter().copied()).collect();
+            if let Some(name) = names.iter().find(|name| !known.contains(&name.as_str())) {
+                let problem = format!("names `{name}`, which is no setting");
+                return Err(SettingError::new(key, problem, suggest(name, &known)));
+            }
+        }
+        Ok(())
+    }
+}
 
 impl Section for DataSettings {
     const SELECTORS: &[&str] = &["generator", "formula", "name", "path"];

@@ -9,7 +9,6 @@ mod raster;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
-use ratatui::widgets::{Paragraph, Widget, Wrap};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Content, Figure, Ink, Look, Panel, shorten};
@@ -87,9 +86,12 @@ fn draw_panel(pen: &mut Pen, panel: &Panel, has_legend: bool) {
         Content::Confusion(matrix) => confusion::draw(pen, matrix),
         Content::Pictures(pictures) => raster::draw_pictures(pen, pictures),
         Content::Note(words) => {
-            pen.skip_rows(pen.area.height.saturating_sub(2) / 2);
-            let words = Paragraph::new(pen.look.text(words)).centered().wrap(Wrap { trim: true });
-            words.style(pen.look.style(Ink::Faint)).render(pen.area, pen.buffer);
+            let words = pen.look.text(words);
+            let lines = textwrap::wrap(&words, usize::from(pen.area.width));
+            pen.skip_rows(usize::from(pen.area.height).saturating_sub(lines.len()) as u16 / 2);
+            for (y, line) in (pen.area.top()..pen.area.bottom()).zip(lines) {
+                pen.centre(pen.area, y, &line, pen.look.style(Ink::Faint));
+            }
         }
     }
 }

@@ -99,9 +99,7 @@ fn draw_color_bar(pen: &mut Pen, y_label: &str, colors: &Ruler) {
 /// Draws as many of the pictures as fit, as large as they fit, each over its caption.
 pub fn draw_pictures(pen: &mut Pen, pictures: &[Picture]) {
     let area = pen.area;
-    let Some((width, height)) =
-        pictures.first().map(Picture::size).filter(|size| size.0 * size.1 > 0)
-    else {
+    let Some((width, height)) = Picture::common_size(pictures) else {
         return;
     };
     let rows_for = |columns: usize| (columns * height).div_ceil(2 * width);

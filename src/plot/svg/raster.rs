@@ -89,7 +89,7 @@ fn draw_grid(
 }
 
 pub fn draw_pictures(sheet: &mut Sheet, area: Area, pictures: &[Picture]) {
-    let Some((width, height)) = pictures.first().map(Picture::size) else { return };
+    let Some((width, height)) = Picture::common_size(pictures) else { return };
     let area = area.inset(8.0, 4.0, 8.0, 0.0);
     let slot = |index: usize, columns: usize| {
         let cell = area
