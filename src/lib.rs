@@ -32,6 +32,8 @@ mod fit;
 pub mod headless;
 pub mod methods;
 pub mod model;
+#[cfg(test)]
+mod oracle;
 pub mod plot;
 pub mod report;
 pub mod ridge;

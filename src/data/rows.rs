@@ -39,6 +39,11 @@ impl Rows {
         self.len() == 0
     }
 
+    #[inline]
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
     pub fn shape(&self, task: Task) -> Shape {
         Shape { rows: self.len(), dim: self.x.ncols(), outputs: self.y.ncols(), task }
     }

@@ -1,15 +1,33 @@
 //! One stepper per training method. No I/O, no threads of its own, no clock.
 
+mod auto;
+mod check;
+mod defaults;
+mod descent;
+mod estimate;
+mod fixed;
+mod network;
+mod proposal;
+mod sampler;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
-pub use settings::{Method, ModelSettings};
+pub use estimate::{Estimate, estimate};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+pub use settings::{Amplitudes, AutoWord, Loss, Method, ModelSettings, Optimizer, Tunable};
 
-use crate::Result;
+use crate::{Error, Result};
 use crate::data::{Rows, Shape, Task};
 use crate::event::{Cancel, StopReason};
-use crate::model::Predictor;
+use crate::features::Features;
+use crate::model::{Basis, Predictor};
+use crate::ridge::{Ridge, Solution};
 
 /// A training method, run one step at a time on the current rayon pool.
 pub trait Stepper: Send {
@@ -56,29 +74,84 @@ pub struct Job {
     pub seed: u64,
 }
 
+impl Job {
+    fn shape(&self) -> Shape {
+        self.train.shape(self.task)
+    }
+
+    /// Random numbers for one purpose, apart from those of the data and of other purposes.
+    fn rng(&self, purpose: u64) -> ChaCha8Rng {
+        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+        rng.set_stream(u64::MAX - purpose);
+        rng
+    }
+
+    fn with_defaults(&self) -> Self {
+        Self { settings: self.settings.with_defaults(self.shape()), ..self.clone() }
+    }
+}
+
 /// The stepper for a job. Heavy work waits for the first step.
-pub fn stepper(_job: Job) -> Result<Box<dyn Stepper>> {
-    todo!()
+pub fn stepper(job: Job) -> Result<Box<dyn Stepper>> {
+    job.settings.check()?;
+    if job.train.is_empty() || job.train.x.ncols() == 0 || job.train.y.ncols() == 0 {
+        return Err(Error::input("there is nothing to fit: the data needs a row, an input and a target"));
+    }
+    job.settings.check_for(job.shape())?;
+    Ok(unchecked_stepper(&job))
+}
+
+fn unchecked_stepper(job: &Job) -> Box<dyn Stepper> {
+    let job = job.with_defaults();
+    match job.settings.method {
+        Method::Fixed if job.settings.descends() => Box::new(descent::Descent::new(job)),
+        Method::Fixed | Method::Kernel => Box::new(fixed::OneSolve::new(job)),
+        Method::Metropolis | Method::Resample => Box::new(sampler::Sampler::new(job)),
+        Method::Network => Box::new(network::Network::new(job)),
+        Method::Auto => Box::new(auto::Auto::new(job)),
+    }
 }
 
 /// Solves `fitted`'s amplitudes again on `job.train`, keeping its frequencies.
 /// `job.settings` are the [`Stepper::settings`] that it ended with.
-pub fn refit(_job: &Job, _fitted: &Predictor, _cancel: &Cancel) -> Result<Predictor> {
-    todo!()
+///
+/// A network, and amplitudes found by gradient descent, come back as they are: another solve would
+/// give a different model from the one that was scored.
+pub fn refit(job: &Job, fitted: &Predictor, cancel: &Cancel) -> Result<Predictor> {
+    let job = &job.with_defaults();
+    match (job.settings.method, &fitted.basis) {
+        (Method::Network, _) => Ok(fitted.clone()),
+        _ if job.settings.descends() => Ok(fitted.clone()),
+        (Method::Auto, _) => auto::refit(job, fitted, cancel),
+        (_, Basis::Kernel { .. }) => Ok(fixed::fit_kernel(&fixed::with_scale(job.clone()), cancel)?.1),
+        (_, Basis::Features(features)) => {
+            let (_, solution) = fixed::solve(job, features, cancel)?;
+            Ok(predictor(features, solution))
+        }
+    }
 }
 
-/// What a fit will need, beyond its data.
-#[derive(Clone, Copy, Debug)]
-pub struct Estimate {
-    pub bytes: f64,
-    /// The setting to lower when `bytes` is too much.
-    pub limiting_key: &'static str,
-    /// Roughly, on one core.
-    pub core_seconds: f64,
-    /// Whether a step is large enough to gain from more than one thread.
-    pub parallel: bool,
+fn predictor(features: &Features, solution: Solution) -> Predictor {
+    Predictor::new(Basis::Features(features.clone()), solution.amplitudes, solution.intercept)
 }
 
-pub fn estimate(_settings: &ModelSettings, _shape: Shape) -> Estimate {
-    todo!()
+/// Solves at `lambda`; or, where it is "auto", at the λ found by searching from `start`.
+fn solve_or_tune(ridge: &mut Ridge, features: &Features, lambda: Option<f64>, start: f64, rng: &mut ChaCha8Rng, cancel: &Cancel) -> Result<(f64, Solution)> {
+    match lambda {
+        Some(lambda) => Ok((lambda, ridge.solve(features, lambda, cancel)?)),
+        None => ridge.tune(features, start, rng, cancel),
+    }
+}
+
+fn encode(state: &impl Serialize) -> Result<Vec<u8>> {
+    postcard::to_stdvec(state).map_err(|error| Error::failed(format!("cannot write a checkpoint: {error}")))
+}
+
+fn decode<T: DeserializeOwned>(saved: &[u8]) -> Result<T> {
+    postcard::from_bytes(saved).map_err(|error| Error::failed(format!("cannot read the checkpoint: {error}")))
+}
+
+/// A setting that has a default, and so a value once the defaults are filled in.
+fn filled<T>(setting: Option<T>) -> T {
+    setting.expect("steppers get their settings with the defaults filled in")
 }

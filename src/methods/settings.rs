@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::features::{Activation, Kernel};
+use crate::features::{Activation, Distribution, Kernel, Sampling};
+use crate::ridge::Solver;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -17,35 +18,177 @@ pub enum Method {
     Auto,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Amplitudes {
+    Ridge,
+    GradientDescent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Optimizer {
+    Sgd,
+    Momentum,
+    Adagrad,
+    Adam,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Loss {
+    Squared,
+    Binary,
+    Softmax,
+}
+
+/// A number, or "auto".
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a number or \"auto\"")]
+pub enum Tunable {
+    Value(f64),
+    Auto(AutoWord),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum AutoWord {
+    Auto,
+}
+
+impl Tunable {
+    pub const AUTO: Self = Self::Auto(AutoWord::Auto);
+
+    pub fn value(self) -> Option<f64> {
+        match self {
+            Self::Value(value) => Some(value),
+            Self::Auto(_) => None,
+        }
+    }
+}
+
 /// One `[[model]]` table, without its `name`. An absent key takes its default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ModelSettings {
     /// How the model is trained.
     pub method: Method,
-    /// The activation.
+    /// The activation. Default: `fourier`; `relu` for a network, which takes `relu`, `sigmoid` or `cosine`.
     pub features: Option<Activation>,
-    /// The number of frequencies or hidden units.
+    /// K, the number of frequencies or hidden units. Default: 512; `auto` chooses its members' width.
     pub width: Option<usize>,
-    /// The kernel.
+    /// The ridge penalty λ, or "auto" for the marginal likelihood's choice. Default: 0.1 for the samplers, 1e-4 for `fixed`, 1e-6 for `kernel`.
+    pub lambda: Option<Tunable>,
+    /// The proposal step δ, or "auto" to steer it by the acceptance rate. Default: max(2.4²/2d, 0.02); 0.5 with `adaptive_covariance`; at most 0.5 without `metropolis_test`.
+    pub delta: Option<Tunable>,
+    /// The exponent γ of the Metropolis test. Default: max(3d − 2, 7).
+    pub gamma: Option<f64>,
+    /// The number of steps. Default: 100; 300 for `resample`; 500 for gradient descent.
+    pub iterations: Option<usize>,
+    /// T, which gives ⌊T/δ²⌋ steps in place of `iterations`.
+    pub sampling_time: Option<f64>,
+    /// m, the steps between solves of the accepted frequencies. Default: 10; 1 for `resample`.
+    pub resolve_every: Option<usize>,
+    /// Shape proposals by the covariance of all frequencies so far. Default: false.
+    pub adaptive_covariance: Option<bool>,
+    /// Steps before the covariance is used. Default: a tenth of the steps.
+    pub burn_in: Option<usize>,
+    /// Reject proposals whose frequency is longer than this. Default: no limit.
+    pub max_radius: Option<f64>,
+    /// R: resample when the effective sample size is at most R·K. Default: 1.
+    pub resample_threshold: Option<f64>,
+    /// Whether `resample` tests its random-walk steps. Default: false.
+    pub metropolis_test: Option<bool>,
+    /// The distribution of fixed frequencies, in place of `kernel`.
+    pub distribution: Option<Distribution>,
+    /// The scale of `distribution`: a normal's deviation, a uniform's half-width. Default: from the median distance between rows.
+    pub scale: Option<f64>,
+    /// The kernel, exact or approached by fixed features. Default: `gaussian`.
     pub kernel: Option<Kernel>,
+    /// The kernel's σ. Default: from the median distance between rows.
+    pub bandwidth: Option<f64>,
+    /// How fixed frequencies are drawn; `orthogonal` needs normal ones. Default: `random`.
+    pub sampling: Option<Sampling>,
+    /// Scale fixed features by √(2/K), or √(1/K) if they have two parts, so that λ means the same as for `kernel`. Default: only for gradient descent.
+    pub normalize: Option<bool>,
+    /// How fixed features get their amplitudes. Default: `ridge`.
+    pub amplitudes: Option<Amplitudes>,
+    /// The network's optimizer. Default: `adam`.
+    pub optimizer: Option<Optimizer>,
+    /// The step size. Default: 0.001 for Adam, 0.05 for AdaGrad, 0.01 for SGD and momentum, 0.1 for gradient descent on amplitudes.
+    pub learning_rate: Option<f64>,
+    /// θ in rate·θ^(step/`decay_steps`). Default: 1, no decay.
+    pub decay_rate: Option<f64>,
+    /// Batches over which the rate falls by `decay_rate`. Default: 1000.
+    pub decay_steps: Option<usize>,
+    /// Rows in each batch of a network, or each step of a sampler. Default: 32 for a network; all rows for a sampler.
+    pub batch: Option<usize>,
+    /// The most passes over the rows. Default: 300.
+    pub epochs: Option<usize>,
+    /// Hold out a tenth of the training rows, and stop after this many epochs without a better loss on them. Default: off.
+    pub patience: Option<usize>,
+    /// Squared error, or binary or softmax cross-entropy. Default: the one that suits the target.
+    pub loss: Option<Loss>,
+    /// Start the network from a feature model fitted by `fixed`, `metropolis` or `resample`, whose keys then apply too.
+    pub start_from: Option<Method>,
+    /// Fit a constant, which λ does not shrink. Default: true.
+    pub intercept: Option<bool>,
+    /// Force a solver. Default: `auto`, the cheapest by the cost model.
+    pub solver: Option<Solver>,
     /// Stop after this many seconds of fitting, and keep the best model so far.
     pub time_budget: Option<f64>,
 }
 
+const FIXED_KEYS: &[&str] = &[
+    "features", "width", "lambda", "distribution", "scale", "kernel", "bandwidth", "sampling", "normalize",
+    "amplitudes", "learning_rate", "iterations", "intercept", "solver",
+];
+const SAMPLER_KEYS: &[&str] = &[
+    "features", "width", "lambda", "delta", "gamma", "iterations", "sampling_time", "resolve_every",
+    "adaptive_covariance", "burn_in", "max_radius", "batch", "intercept", "solver",
+];
+const NETWORK_KEYS: &[&str] = &[
+    "features", "width", "optimizer", "learning_rate", "decay_rate", "decay_steps", "batch", "epochs",
+    "patience", "loss", "start_from", "intercept",
+];
+
 impl ModelSettings {
     /// The keys that apply to `method`, in the order to show them.
-    pub fn keys(_method: Method) -> Vec<&'static str> {
-        todo!()
+    pub fn keys(method: Method) -> Vec<&'static str> {
+        let own: &[&[&str]] = match method {
+            Method::Fixed => &[FIXED_KEYS],
+            Method::Metropolis => &[SAMPLER_KEYS],
+            Method::Resample => &[SAMPLER_KEYS, &["resample_threshold", "metropolis_test"]],
+            Method::Kernel => &[&["kernel", "bandwidth", "lambda", "intercept"]],
+            Method::Network => &[NETWORK_KEYS],
+            Method::Auto => &[&["width"]],
+        };
+        [&["method"], &own.concat()[..], &["time_budget"]].concat()
     }
 
-    /// Refuses impossible values, and keys that do not apply.
-    pub fn check(&self) -> Result<(), crate::SettingError> {
-        todo!()
+    /// [`Self::keys`] of the method, and of the one that a network starts from.
+    pub fn applicable_keys(&self) -> Vec<&'static str> {
+        let mut keys = Self::keys(self.method);
+        if let (Method::Network, Some(start)) = (self.method, self.start_from) {
+            let more: Vec<_> = Self::keys(start).into_iter().filter(|key| !keys.contains(key)).collect();
+            keys.extend(more);
+        }
+        keys
     }
 
-    /// Fills in the defaults that depend on no more than the data's shape.
-    pub fn with_defaults(&self, _shape: crate::data::Shape) -> Self {
-        todo!()
+    /// The settings of the feature model that a network starts from.
+    pub(super) fn starter(&self) -> Option<Self> {
+        let method = self.start_from.filter(|_| self.method == Method::Network)?;
+        let features = self.features.or(Some(Activation::Relu));
+        Some(Self { method, features, batch: None, learning_rate: None, ..self.clone() })
+    }
+
+    pub(super) fn descends(&self) -> bool {
+        self.amplitudes == Some(Amplitudes::GradientDescent)
+    }
+
+    /// Whether a sampler's proposals face the Metropolis test.
+    pub(super) fn tests_proposals(&self) -> bool {
+        self.method == Method::Metropolis || self.metropolis_test == Some(true)
     }
 }

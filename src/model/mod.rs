@@ -7,6 +7,7 @@ mod predictor;
 use ndarray::{Array2, ArrayView2};
 
 pub use calibration::Calibration;
+pub(crate) use predictor::softmax;
 pub use predictor::{Basis, Link, Predictor, Warp};
 
 use crate::Result;

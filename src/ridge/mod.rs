@@ -1,1 +1,181 @@
-//! Given frequencies, solve for amplitudes.
+//! Given frequencies, solve for amplitudes. Every solver sits behind [`Ridge`].
+//!
+//! The amplitudes β solve (SᴴWS + λN·I) β = SᴴWY, with S and Y centred where there is an intercept.
+//! They are held as real numbers, columns × outputs, such that the prediction is F·amplitudes. For
+//! `fourier`, F = [cos | sin] and the amplitudes [a; b] stand for β = a − ib.
+
+mod conjugate;
+mod cost;
+mod evidence;
+mod factor;
+mod gram;
+mod kernel;
+mod linear;
+mod normal;
+mod operator;
+mod plan;
+mod problem;
+mod spectral;
+mod svd;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub use cost::Size;
+pub use evidence::{Evidence, Posterior};
+pub use kernel::KernelSystem;
+pub use linear::Linear;
+use ndarray::{Array1, Array2};
+use normal::Normal;
+pub use operator::{Operator, fold_rows};
+pub use plan::Planner;
+use plan::Route;
+use problem::Problem;
+use rand::Rng;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::data::Rows;
+use crate::event::Cancel;
+use crate::features::Features;
+use crate::{Error, Result};
+
+/// A way to solve. A forced one hands over to another where it cannot give a right answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Solver {
+    #[default]
+    Auto,
+    Direct,
+    Double,
+    Cg,
+    Table,
+    Svd,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Whether to fit a constant too, which λ does not shrink.
+    pub intercept: bool,
+    pub solver: Solver,
+    /// The relative error allowed in the amplitudes.
+    pub tolerance: f64,
+    /// How many solves will share these rows, and so the cost of a spectral table.
+    pub solves: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { intercept: true, solver: Solver::Auto, tolerance: 5e-4, solves: 1 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Solution {
+    /// Columns × outputs.
+    pub amplitudes: Array2<f64>,
+    pub intercept: Array1<f64>,
+    /// The name of the solver that gave this answer.
+    pub solver: &'static str,
+}
+
+/// Ridge regression on one set of rows, for any number of sets of frequencies.
+pub struct Ridge {
+    problem: Problem,
+    /// All that earlier solves pass on to later ones. Restoring it restores the numbers.
+    pub planner: Planner,
+    table: Option<spectral::Table>,
+}
+
+impl Ridge {
+    pub fn new(rows: Arc<Rows>, options: Options) -> Self {
+        Self { problem: Problem::new(rows, options), planner: Planner::default(), table: None }
+    }
+
+    /// Solves by the cheapest route that reaches the tolerance.
+    pub fn solve(&mut self, features: &Features, lambda: f64, cancel: &Cancel) -> Result<Solution> {
+        let mut failed = Vec::new();
+        loop {
+            let route = self.next_route(features, lambda, false, &failed)?;
+            let solution = match route {
+                Route::Svd => Some(svd::solve(&self.problem, features, lambda, cancel)?),
+                Route::Conjugate { double, sample, patience } => {
+                    let method = conjugate::Method { double, sample, patience };
+                    let (solution, iterations) = method.solve(&self.problem, features, lambda, cancel)?;
+                    self.planner.saw_iterations(iterations);
+                    solution
+                }
+                _ => self.normal(route, features, cancel)?.solve(lambda, cancel)?.map(|(found, _)| found),
+            };
+            match solution {
+                Some(solution) => return Ok(solution),
+                None => failed.push(self.planner.saw_failure(route)),
+            }
+        }
+    }
+
+    /// Solves by a factorisation, and draws `probes` vectors from its inverse. λ is raised where
+    /// double precision cannot factor the system.
+    pub fn posterior(&mut self, features: &Features, lambda: f64, probes: usize, rng: &mut impl Rng, cancel: &Cancel) -> Result<Posterior> {
+        Ok(self.factored(features, lambda, probes, rng, cancel)?.1)
+    }
+
+    /// The λ that maximises the marginal likelihood, searched from `start`, and its solution.
+    pub fn tune(&mut self, features: &Features, start: f64, rng: &mut impl Rng, cancel: &Cancel) -> Result<(f64, Solution)> {
+        self.planner.want_double();
+        let (normal, mut posterior) = self.factored(features, start, evidence::PROBES, rng, cancel)?;
+        for _ in 0..evidence::ROUNDS {
+            let Some(lambda) = posterior.evidence.better_lambda() else { break };
+            match normal.posterior(lambda, evidence::PROBES, rng, cancel)? {
+                Some(next) => posterior = next,
+                None => break,
+            }
+        }
+        Ok((posterior.evidence.lambda, posterior.solution))
+    }
+
+    fn factored(&mut self, features: &Features, mut lambda: f64, probes: usize, rng: &mut impl Rng, cancel: &Cancel) -> Result<(Normal, Posterior)> {
+        let mut failed = Vec::new();
+        loop {
+            let route = self.next_route(features, lambda, true, &failed)?;
+            let normal = self.normal(route, features, cancel)?;
+            let tries = if route == (Route::Direct { double: true }) { 30 } else { 1 };
+            for attempt in 0..tries {
+                lambda = if attempt == 0 { lambda } else { (lambda * 10.0).max(1e-14) };
+                if let Some(posterior) = normal.posterior(lambda, probes, rng, cancel)? {
+                    return Ok((normal, posterior));
+                }
+            }
+            failed.push(self.planner.saw_failure(route));
+        }
+    }
+
+    fn next_route(&mut self, features: &Features, lambda: f64, factored: bool, failed: &[Route]) -> Result<Route> {
+        if !features.frequencies.iter().chain(&features.biases).all(|value| value.abs() < 1e100) {
+            return Err(Error::failed("the frequencies overflowed; lower `delta` or `scale`"));
+        }
+        self.planner.choose(&self.problem, features, lambda, factored, failed).ok_or_else(|| {
+            let width = features.width();
+            Error::failed(if factored {
+                format!("cannot factor a system of width {width} to choose lambda; give `lambda` a number, or lower `width`")
+            } else {
+                format!("no solver converged at width {width} and lambda {lambda:e}; raise `lambda`, lower `width` or set `solver = \"double\"`")
+            })
+        })
+    }
+
+    fn normal(&mut self, route: Route, features: &Features, cancel: &Cancel) -> Result<Normal> {
+        let problem = &self.problem;
+        let sums = match route {
+            Route::Table(layout) => {
+                // The old table goes first, so that two are never held.
+                let kept = self.table.take().filter(|table| table.layout == layout);
+                let table = kept.map_or_else(|| spectral::Table::build(problem, layout, cancel), Ok)?;
+                self.table.insert(table).sums(problem, features, cancel)?
+            }
+            _ => gram::sums(&problem.rows, &problem.target_means, features, route.is_double(), cancel)?,
+        };
+        Ok(Normal::new(sums, problem, route))
+    }
+}

@@ -1,0 +1,228 @@
+//! The design matrix F, made a block of rows at a time and never held whole.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+use faer::MatRef;
+use ndarray::{Array2, ArrayView2};
+use pulp::Simd;
+
+use super::simd::{Real, TILE, Tile, dots, tiles, vectorized};
+use super::{Activation, Features, Sparse};
+
+/// Features laid out for the vector kernels, in precision `T`.
+pub struct Design<T> {
+    pub activation: Activation,
+    pub width: usize,
+    dim: usize,
+    /// For each tile of features, its d frequency components and then its biases.
+    weights: Vec<Tile<T>>,
+}
+
+/// A columns × outputs matrix, as a padded row of tiles for each output.
+pub struct Packed<T>(Vec<Tile<T>>);
+
+/// Some rows of F.
+pub struct Block<'a, T> {
+    design: &'a Design<T>,
+    inputs: Sparse<T>,
+    values: Vec<Tile<T>>,
+    rows: usize,
+}
+
+impl<T: Real> Design<T> {
+    pub fn new(features: &Features) -> Self {
+        let (width, dim) = features.frequencies.dim();
+        let unit = features.activation.phase_unit();
+        let mut weights = tiles(width.div_ceil(TILE) * (dim + 1));
+        for (k, frequency) in features.frequencies.rows().into_iter().enumerate() {
+            for (j, value) in frequency.iter().chain([&features.biases[k]]).enumerate() {
+                weights[k / TILE * (dim + 1) + j].0[k % TILE] = T::of(value * unit);
+            }
+        }
+        Self { activation: features.activation, width, dim, weights }
+    }
+
+    fn part_tiles(&self) -> usize {
+        self.width.div_ceil(TILE)
+    }
+
+    fn row_tiles(&self) -> usize {
+        self.part_tiles() * self.activation.parts()
+    }
+
+    /// One spare tile keeps rows from falling on the same cache sets.
+    fn stride(&self) -> usize {
+        self.row_tiles() + 1
+    }
+
+    /// Rows in a block that stays in cache. Many inputs need more rows to pay for their weights.
+    pub fn cached_rows(&self) -> usize {
+        if self.dim > 24 { 64 } else { (128 / self.row_tiles()).clamp(8, 64) }
+    }
+
+    pub fn block(&self) -> Block<'_, T> {
+        Block { design: self, inputs: Sparse::default(), values: Vec::new(), rows: 0 }
+    }
+
+    pub fn zeros(&self, outputs: usize) -> Packed<T> {
+        Packed(tiles(outputs * self.row_tiles()))
+    }
+
+    /// Where each column of F lies in a padded row.
+    fn places(&self) -> impl Iterator<Item = usize> {
+        let (width, padded) = (self.width, self.part_tiles() * TILE);
+        (0..self.activation.parts()).flat_map(move |part| part * padded..part * padded + width)
+    }
+
+    pub fn pack(&self, matrix: ArrayView2<f64>) -> Packed<T> {
+        let mut packed = self.zeros(matrix.ncols());
+        for (tiles, column) in packed.0.chunks_mut(self.row_tiles()).zip(matrix.columns()) {
+            let values: &mut [T] = bytemuck::cast_slice_mut(tiles);
+            self.places().zip(column).for_each(|(place, &value)| values[place] = T::of(value));
+        }
+        packed
+    }
+
+    /// Adds `packed` to `sum` and clears it, so that long sums are carried in double precision.
+    pub fn drain(&self, packed: &mut Packed<T>, sum: &mut Array2<f64>) {
+        for (tiles, column) in packed.0.chunks_mut(self.row_tiles()).zip(sum.columns_mut()) {
+            let values: &[T] = bytemuck::cast_slice(tiles);
+            self.places().zip(column).for_each(|(place, sum)| *sum += values[place].wide());
+            tiles.fill(Tile::zeroed());
+        }
+    }
+}
+
+impl<T: Real> Block<'_, T> {
+    /// Computes the features of the rows of `x`.
+    pub fn fill(&mut self, x: ArrayView2<f64>) {
+        self.rows = x.nrows();
+        self.inputs.load(x);
+        self.values.resize(self.rows * self.design.stride(), Tile::zeroed());
+        // A loop of its own for each activation keeps the choice out of the inner loop.
+        match self.design.activation {
+            Activation::Fourier | Activation::CosSin => vectorized!(|s| self.activate(s, Activation::CosSin)),
+            Activation::Cosine => vectorized!(|s| self.activate(s, Activation::Cosine)),
+            Activation::Relu => vectorized!(|s| self.activate(s, Activation::Relu)),
+            Activation::Sigmoid => vectorized!(|s| self.activate(s, Activation::Sigmoid)),
+            Activation::Step => vectorized!(|s| self.activate(s, Activation::Step)),
+        }
+    }
+
+    #[inline(always)]
+    fn activate<S: Simd>(&mut self, s: S, activation: Activation) {
+        let design = self.design;
+        let (part_tiles, stride) = (design.part_tiles(), design.stride());
+        for (t, weights) in design.weights.chunks_exact(design.dim + 1).enumerate() {
+            for (r, row) in self.values.chunks_exact_mut(stride).enumerate() {
+                let (values, sines) = row.split_at_mut(part_tiles);
+                let sines = &mut sines[t * (activation.parts() - 1)];
+                activation.apply(s, &self.inputs.times(s, r, weights), &mut values[t], sines);
+            }
+        }
+    }
+
+    /// out = F·amplitudes, rows × outputs in row-major order.
+    pub fn forward(&self, amplitudes: &Packed<T>, out: &mut Vec<T>) {
+        let len = self.design.row_tiles();
+        let outputs = amplitudes.0.len() / len;
+        out.resize(self.rows * outputs, T::default());
+        vectorized!(|s| {
+            for (pair, columns) in amplitudes.0.chunks(2 * len).enumerate() {
+                let (first, second) = columns.split_at(len);
+                for (r, row) in self.values.chunks_exact(self.design.stride()).enumerate() {
+                    let at = r * outputs + 2 * pair;
+                    if second.is_empty() {
+                        [out[at]] = dots(s, &row[..len], [first]);
+                    } else {
+                        [out[at], out[at + 1]] = dots(s, &row[..len], [first, second]);
+                    }
+                }
+            }
+        })
+    }
+
+    /// sum += Fᵀ·u, for u of rows × outputs in row-major order.
+    pub fn adjoint(&self, u: &[T], sum: &mut Packed<T>) {
+        let (len, stride) = (self.design.row_tiles(), self.design.stride());
+        let outputs = sum.0.len() / len;
+        vectorized!(|s| {
+            for t in 0..len {
+                for o in 0..outputs {
+                    let mut tile = sum.0[o * len + t];
+                    for r in 0..self.rows {
+                        tile.add_scaled(s, u[r * outputs + o], &self.values[r * stride + t]);
+                    }
+                    sum.0[o * len + t] = tile;
+                }
+            }
+        })
+    }
+
+    /// Adds the gradient of Σ u ⊙ (F·amplitudes) by the frequencies of `cos-sin` features to
+    /// `gradient`, which is K × d.
+    pub fn add_frequency_gradient(&self, u: &[T], amplitudes: &Packed<T>, gradient: &mut Array2<f64>) {
+        let design = self.design;
+        let (part_tiles, len) = (design.part_tiles(), design.row_tiles());
+        let outputs = amplitudes.0.len() / len;
+        let mut columns = Sparse::default();
+        columns.load_transposed(&self.inputs, 0..self.rows, design.dim + 1);
+        let mut by_phase = tiles::<T>(self.rows);
+        vectorized!(|s| {
+            for t in 0..part_tiles {
+                for (r, row) in self.values.chunks_exact(design.stride()).enumerate() {
+                    // d(a·cos + b·sin) = b·cos − a·sin
+                    let (mut a, mut b) = (Tile::zeroed(), Tile::zeroed());
+                    for o in 0..outputs {
+                        a.add_scaled(s, u[r * outputs + o], &amplitudes.0[o * len + t]);
+                    }
+                    a.multiply(s, &row[part_tiles + t]);
+                    for o in 0..outputs {
+                        b.add_scaled(s, u[r * outputs + o], &amplitudes.0[o * len + part_tiles + t]);
+                    }
+                    b.multiply(s, &row[t]);
+                    b.add_scaled(s, T::of(-1.0), &a);
+                    by_phase[r] = b;
+                }
+                for (j, mut column) in gradient.columns_mut().into_iter().enumerate() {
+                    let sum = columns.times(s, j, &by_phase);
+                    let features = column.slice_mut(ndarray::s![t * TILE..]);
+                    features.into_iter().zip(&sum.0).for_each(|(g, value)| *g += value.wide());
+                }
+            }
+        })
+    }
+
+    /// The transpose of one part (the cosines, say): K × rows.
+    pub fn part(&self, part: usize) -> MatRef<'_, T> {
+        let design = self.design;
+        let values = bytemuck::cast_slice(&self.values[part * design.part_tiles()..]);
+        MatRef::from_column_major_slice_with_stride(values, design.width, self.rows, design.stride() * TILE)
+    }
+
+    pub fn scale_rows(&mut self, factors: impl Iterator<Item = f64>) {
+        for (row, factor) in self.values.chunks_exact_mut(self.design.stride()).zip(factors) {
+            let values: &mut [T] = bytemuck::cast_slice_mut(row);
+            values.iter_mut().for_each(|value| *value *= T::of(factor));
+        }
+    }
+
+    /// Replaces the cosines by cosine + sine.
+    pub fn add_sines_to_cosines(&mut self) {
+        vectorized!(|s| {
+            for row in self.values.chunks_exact_mut(self.design.stride()) {
+                let (cosines, sines) = row.split_at_mut(self.design.part_tiles());
+                for (cosine, sine) in cosines.iter_mut().zip(sines) {
+                    cosine.add_scaled(s, T::of(1.0), sine);
+                }
+            }
+        })
+    }
+}
+
+/// `range` cut into pieces of at most `size`.
+pub fn spans(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    let end = range.end;
+    range.step_by(size).map(move |start| start..end.min(start + size))
+}

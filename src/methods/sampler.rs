@@ -1,0 +1,248 @@
+//! Adaptive frequencies: a random walk, guided by a Metropolis test, by resampling, or by both.
+
+use std::sync::Arc;
+
+use ndarray::{Array2, Axis, s};
+use rand::RngExt;
+use rand::distr::weighted::WeightedIndex;
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use super::proposal::Proposal;
+use super::{Job, Method, ModelSettings, Progress, Stepper, Tunable, decode, encode, filled, fixed, predictor, solve_or_tune};
+use crate::Result;
+use crate::event::{Cancel, StopReason};
+use crate::features::{Features, amplitude_norms};
+use crate::model::Predictor;
+use crate::ridge::{Planner, Ridge, Solution};
+
+/// With `lambda = "auto"`, λ is chosen again after this many steps.
+const TUNE_EVERY: usize = 10;
+
+pub struct Sampler {
+    job: Job,
+    steps: usize,
+    /// On all the rows, or on this step's batch.
+    ridge: Option<Ridge>,
+    state: State,
+}
+
+#[derive(Serialize, Deserialize)]
+struct State {
+    step: usize,
+    rng: ChaCha8Rng,
+    /// K frequencies, each followed by its bias where the activation has one.
+    points: Array2<f64>,
+    /// |βₖ|. Between solves these belong to no one model.
+    norms: Vec<f64>,
+    proposal: Proposal,
+    lambda: f64,
+    planner: Planner,
+    fitted: Option<Predictor>,
+}
+
+/// About how many solves a whole run takes.
+pub fn planned_solves(settings: &ModelSettings, dim: usize) -> usize {
+    let steps = settings.sampler_steps(dim);
+    let per_step = usize::from(settings.method == Method::Resample && settings.tests_proposals()) + 1;
+    let resolves = if settings.tests_proposals() { steps / settings.resolve_every.unwrap_or(1).max(1) } else { 0 };
+    steps.saturating_mul(per_step).saturating_add(resolves).saturating_add(1)
+}
+
+/// 1/Σp², with p the amplitudes' shares. All frequencies count while every amplitude is zero.
+fn effective_samples(norms: &[f64]) -> f64 {
+    let total: f64 = norms.iter().sum();
+    let squares: f64 = norms.iter().map(|norm| (norm / total).powi(2)).sum();
+    if total > 0.0 { squares.recip().min(norms.len() as f64) } else { norms.len() as f64 }
+}
+
+/// The Metropolis test, for `uniform` on [0, 1). In logarithms, since γ may be in the thousands.
+fn accepts(current: f64, proposed: f64, gamma: f64, uniform: f64) -> bool {
+    current == 0.0 || gamma == 0.0 || gamma * (proposed.ln() - current.ln()) > uniform.ln()
+}
+
+impl Sampler {
+    pub fn new(job: Job) -> Self {
+        let (settings, dim) = (&job.settings, job.shape().dim);
+        let components = dim + usize::from(filled(settings.features).parts() == 1);
+        let state = State {
+            step: 0,
+            rng: job.rng(0),
+            points: Array2::zeros((filled(settings.width), components)),
+            norms: Vec::new(),
+            proposal: Proposal::new(settings.first_delta(dim)),
+            lambda: filled(settings.lambda).value().unwrap_or(0.1),
+            planner: Planner::default(),
+            fitted: None,
+        };
+        Self { steps: settings.sampler_steps(dim), job, ridge: None, state }
+    }
+
+    fn features(&self, points: &Array2<f64>) -> Features {
+        let dim = self.job.shape().dim;
+        let (frequencies, bias) = points.view().split_at(Axis(1), dim);
+        Features { activation: filled(self.job.settings.features), frequencies: frequencies.to_owned(), biases: bias.sum_axis(Axis(1)) }
+    }
+
+    fn batch(&self) -> Option<usize> {
+        self.job.settings.batch.filter(|&batch| batch < self.job.train.len())
+    }
+
+    /// Makes the next solves use a new batch of rows, or with `None` all of them.
+    fn use_rows(&mut self, batch: Option<usize>) {
+        let (settings, train) = (&self.job.settings, &self.job.train);
+        let rows = batch.map_or(train.clone(), |batch| {
+            let picks = rand::seq::index::sample(&mut self.state.rng, train.len(), batch);
+            Arc::new(train.select(&picks.into_vec()))
+        });
+        let solves = if self.batch().is_some() { 1 } else { planned_solves(settings, train.x.ncols()) };
+        let ridge = self.ridge.insert(Ridge::new(rows, settings.ridge_options(solves)));
+        ridge.planner = self.state.planner.clone();
+        if solves == 1 {
+            ridge.planner.forget_rows();
+        }
+    }
+
+    fn solve(&mut self, features: &Features, tune: bool, progress: &mut Progress, cancel: &Cancel) -> Result<Solution> {
+        let (state, ridge) = (&mut self.state, self.ridge.as_mut().expect("a step picks its rows first"));
+        let given = (!tune).then_some(state.lambda);
+        let (lambda, solution) = solve_or_tune(ridge, features, given, state.lambda, &mut state.rng, cancel)?;
+        (state.lambda, state.planner) = (lambda, ridge.planner.clone());
+        progress.solves.push(solution.solver);
+        Ok(solution)
+    }
+
+    /// Solves at the current frequencies, which gives a model.
+    fn resolve(&mut self, tune: bool, progress: &mut Progress, cancel: &Cancel) -> Result<()> {
+        let features = self.features(&self.state.points);
+        let solution = self.solve(&features, tune, progress, cancel)?;
+        self.state.norms = amplitude_norms(&solution.amplitudes, features.width());
+        self.state.fitted = Some(predictor(&features, solution));
+        Ok(())
+    }
+
+    /// Draws K frequencies by amplitude, if too few carry the weight. Says whether it did.
+    fn resample(&mut self, threshold: f64) -> bool {
+        let State { points, norms, rng, .. } = &mut self.state;
+        let due = effective_samples(norms) <= threshold * norms.len() as f64;
+        let Some(by_amplitude) = WeightedIndex::new(&*norms).ok().filter(|_| due) else { return false };
+        let picks: Vec<usize> = norms.iter().map(|_| rng.sample(&by_amplitude)).collect();
+        *points = points.select(Axis(0), &picks);
+        true
+    }
+
+    /// The proposals, and whether each is within the largest radius. One that is not stays put.
+    fn propose(&mut self) -> (Array2<f64>, Vec<bool>) {
+        let (settings, state, dim) = (&self.job.settings, &mut self.state, self.job.train.x.ncols());
+        let shaped = filled(settings.adaptive_covariance) && state.step >= filled(settings.burn_in);
+        let mut proposed = state.proposal.propose(&state.points, shaped, &mut state.rng);
+        let inside = proposed.rows_mut().into_iter().zip(state.points.rows()).map(|(mut proposed, current)| {
+            let inside = settings.max_radius.is_none_or(|radius| proposed.slice(s![..dim]).pow2().sum() <= radius * radius);
+            if !inside {
+                proposed.assign(&current);
+            }
+            inside
+        });
+        let inside = inside.collect();
+        (proposed, inside)
+    }
+
+    /// Solves once for all the proposals, tests each, and gives the share accepted.
+    fn test(&mut self, proposed: &Array2<f64>, inside: &[bool], progress: &mut Progress, cancel: &Cancel) -> Result<f64> {
+        let solution = self.solve(&self.features(proposed), false, progress, cancel)?;
+        let (state, gamma) = (&mut self.state, filled(self.job.settings.gamma));
+        let mut accepted = 0;
+        for (k, norm) in amplitude_norms(&solution.amplitudes, inside.len()).into_iter().enumerate() {
+            if accepts(state.norms[k], norm, gamma, state.rng.random()) && inside[k] {
+                state.points.row_mut(k).assign(&proposed.row(k));
+                state.norms[k] = norm;
+                accepted += 1;
+            }
+        }
+        Ok(f64::from(accepted) / inside.len() as f64)
+    }
+}
+
+impl Stepper for Sampler {
+    fn step(&mut self, cancel: &Cancel) -> Result<Progress> {
+        let settings = self.job.settings.clone();
+        let (tests, resolve_every) = (settings.tests_proposals(), filled(settings.resolve_every));
+        let mut progress = Progress { steps: self.steps, ..Progress::default() };
+        if self.ridge.is_none() || self.batch().is_some() {
+            self.use_rows(self.batch());
+        }
+        if self.state.step == 0 {
+            self.resolve(false, &mut progress, cancel)?;
+        }
+        if settings.resample_threshold.is_some_and(|threshold| self.resample(threshold)) && tests {
+            self.resolve(false, &mut progress, cancel)?;
+        }
+
+        let (proposed, inside) = self.propose();
+        if tests {
+            progress.acceptance = Some(self.test(&proposed, &inside, &mut progress, cancel)?);
+        } else {
+            self.state.points = proposed;
+        }
+        let state = &mut self.state;
+        state.step += 1;
+        if filled(settings.adaptive_covariance) {
+            state.proposal.record(&state.points);
+        }
+        let (auto_delta, auto_lambda) = (settings.delta == Some(Tunable::AUTO), settings.lambda == Some(Tunable::AUTO));
+        if let Some(acceptance) = progress.acceptance.filter(|_| auto_delta) {
+            state.proposal.steer(acceptance, resolve_every);
+        }
+
+        let (step, last) = (state.step, state.step == self.steps);
+        progress.fresh_model = last || step % resolve_every == 0;
+        if last && self.batch().is_some() {
+            self.use_rows(None);
+        }
+        if progress.fresh_model || !tests {
+            let due = last || step % TUNE_EVERY.next_multiple_of(resolve_every) == 0;
+            self.resolve(auto_lambda && due, &mut progress, cancel)?;
+        }
+        let state = &self.state;
+        progress.effective_samples = settings.resample_threshold.map(|_| effective_samples(&state.norms));
+        progress.note = (auto_delta || auto_lambda).then(|| format!("delta = {:.3}, lambda = {:.3e}", state.proposal.delta, state.lambda));
+        progress.stop = last.then_some(StopReason::Completed);
+        Ok(progress)
+    }
+
+    fn predictor(&self) -> Option<Predictor> {
+        self.state.fitted.clone()
+    }
+
+    fn settings(&self) -> ModelSettings {
+        fixed::with_lambda(&self.job.settings, (self.state.step > 0).then_some(self.state.lambda))
+    }
+
+    fn save(&self) -> Result<Vec<u8>> {
+        encode(&self.state)
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> Result<()> {
+        self.ridge = None;
+        decode(saved).map(|state| self.state = state)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_test_accepts_with_the_ratio_to_the_power_gamma() {
+        assert!(accepts(2.0, 1.0, 3.0, 0.124) && !accepts(2.0, 1.0, 3.0, 0.126));
+        assert!(accepts(0.0, 0.0, 7.0, 0.999));
+        // Both powers underflow here, but their ratio is e^(−0.235).
+        assert!(accepts(1e-3, 0.9999e-3, 2350.0, 0.78) && !accepts(1e-3, 0.9999e-3, 2350.0, 0.80));
+    }
+
+    #[test]
+    fn the_effective_sample_size_runs_from_one_to_the_width() {
+        assert_eq!(effective_samples(&[0.0, 5.0, 0.0]), 1.0);
+        assert_eq!(effective_samples(&[2.0; 4]), 4.0);
+    }
+}

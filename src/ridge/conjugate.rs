@@ -1,0 +1,113 @@
+//! Conjugate gradients, preconditioned by the Gram matrix of a sample of the rows.
+
+use std::sync::Arc;
+
+use ndarray::{Array1, Array2, Axis, Zip};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use super::factor::Factor;
+use super::normal::{Normal, row_norms, with_random_signs};
+use super::plan::Route;
+use super::problem::{Problem, norm};
+use super::{Operator, Solution, gram};
+use crate::Result;
+use crate::event::Cancel;
+use crate::features::Features;
+use crate::features::simd::Real;
+
+pub struct Method {
+    pub double: bool,
+    /// Rows in the preconditioner; none for plain conjugate gradients.
+    pub sample: usize,
+    /// The most iterations.
+    pub patience: usize,
+}
+
+impl Method {
+    /// The solution, if it converged, and the iterations taken.
+    pub fn solve(&self, problem: &Problem, features: &Features, lambda: f64, cancel: &Cancel) -> Result<(Option<Solution>, usize)> {
+        let preconditioner = Preconditioner::new(problem, features, lambda, self.sample, cancel)?;
+        if self.double {
+            self.iterate::<f64>(problem, features, lambda, &preconditioner, cancel)
+        } else {
+            self.iterate::<f32>(problem, features, lambda, &preconditioner, cancel)
+        }
+    }
+
+    fn iterate<T: Real>(&self, problem: &Problem, features: &Features, lambda: f64, preconditioner: &Preconditioner, cancel: &Cancel) -> Result<(Option<Solution>, usize)> {
+        let route = Route::Conjugate { double: self.double, sample: self.sample, patience: self.patience };
+        let operator = Operator::<T>::new(problem, features, cancel)?;
+        let shift = lambda * problem.mass;
+        let negligible = problem.negligible_amplitude(problem.mass * features.width() as f64);
+        let noise = preconditioner.apply(&with_random_signs(row_norms(&operator.rhs)));
+        let rounding = route.rounding() * preconditioner.doubt * norm(&noise);
+
+        let mut residual = operator.rhs.clone();
+        let mut amplitudes = Array2::zeros(residual.dim());
+        let mut direction = Array2::zeros(residual.dim());
+        let mut energy = Array1::zeros(residual.ncols());
+        for iteration in 0..=self.patience {
+            let correction = preconditioner.apply(&residual);
+            let error = (preconditioner.doubt * norm(&correction)).min(norm(&residual) / shift);
+            let allowed = problem.options.tolerance * norm(&amplitudes).max(negligible);
+            if error <= allowed {
+                let solution = Solution::new(amplitudes, &operator.centre, &problem.target_means, route.name());
+                return Ok(((rounding <= allowed).then_some(solution), iteration));
+            }
+            if !error.is_finite() || iteration == self.patience {
+                break;
+            }
+            let next_energy = column_dots(&residual, &correction);
+            direction = direction * ratios(&next_energy, &energy) + correction;
+            energy = next_energy;
+            let mut image = operator.apply(&direction, cancel)?;
+            image.scaled_add(shift, &direction);
+            let lengths = ratios(&energy, &column_dots(&direction, &image));
+            amplitudes += &(&direction * &lengths);
+            residual -= &(image * &lengths);
+        }
+        Ok((None, 2 * self.patience))
+    }
+}
+
+fn column_dots(a: &Array2<f64>, b: &Array2<f64>) -> Array1<f64> {
+    (a * b).sum_axis(Axis(0))
+}
+
+/// Zero for an output that has nothing left to solve.
+fn ratios(above: &Array1<f64>, below: &Array1<f64>) -> Array1<f64> {
+    Zip::from(above).and(below).map_collect(|a, &b| if b > 0.0 { a / b } else { 0.0 })
+}
+
+/// An approximate inverse of the normal matrix.
+struct Preconditioner {
+    factor: Option<Box<dyn Factor>>,
+    scale: f64,
+    /// How far it may understate the error that goes with a residual.
+    doubt: f64,
+}
+
+impl Preconditioner {
+    fn new(problem: &Problem, features: &Features, lambda: f64, sample: usize, cancel: &Cancel) -> Result<Self> {
+        // No eigenvalue is below λN, so 1/λN never understates.
+        let plain = Self { factor: None, scale: (lambda * problem.mass).recip(), doubt: 1.0 };
+        if sample == 0 {
+            return Ok(plain);
+        }
+        let picks = rand::seq::index::sample(&mut ChaCha8Rng::seed_from_u64(0), problem.rows.len(), sample);
+        let few = Problem::new(Arc::new(problem.rows.select(&picks.into_vec())), problem.options);
+        let double = !few.suits_single(features);
+        let sums = gram::sums(&few.rows, &few.target_means, features, double, cancel)?;
+        let normal = Normal::new(sums, &few, Route::Direct { double });
+        let raised = lambda.max(normal.least_lambda());
+        Ok(match normal.factor(raised, cancel)? {
+            Some(factor) => Self { factor: Some(factor), scale: few.mass / problem.mass, doubt: 1.5 * raised / lambda },
+            None => plain,
+        })
+    }
+
+    fn apply(&self, residual: &Array2<f64>) -> Array2<f64> {
+        self.factor.as_ref().map_or_else(|| residual.clone(), |factor| factor.solve(residual)) * self.scale
+    }
+}

@@ -1,0 +1,127 @@
+//! Products with the normal matrix that store nothing: the features are made again, in cache.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate, s};
+
+use super::Options;
+use super::problem::Problem;
+use crate::Result;
+use crate::data::Rows;
+use crate::event::Cancel;
+use crate::features::simd::Real;
+use crate::features::{Activation, Block, Design, Features, spans};
+
+/// Rows summed in the working precision before the sum moves to double.
+const RUN: usize = 256;
+
+/// Adds up `work` over shares of the rows, in an order that no thread count changes.
+pub fn fold_rows(rows: usize, work: impl Fn(Range<usize>) -> Result<Array2<f64>> + Sync) -> Result<Array2<f64>> {
+    type Work<'a> = dyn Fn(Range<usize>) -> Result<Array2<f64>> + Sync + 'a;
+    fn halve(rows: Range<usize>, share: usize, work: &Work) -> Result<Array2<f64>> {
+        if rows.len() <= share {
+            return work(rows);
+        }
+        let middle = rows.start + rows.len() / 2;
+        let (first, second) = rayon::join(|| halve(rows.start..middle, share, work), || halve(middle..rows.end, share, work));
+        Ok(first? + second?)
+    }
+    halve(0..rows, rows.div_ceil(64).max(2 * RUN), &work)
+}
+
+/// w·[y − mean, 1] for some rows, in row-major order.
+pub fn weighted_targets<T: Real>(rows: &Rows, means: &Array1<f64>, range: Range<usize>, out: &mut Vec<T>) {
+    out.clear();
+    for n in range {
+        let centred = rows.y.row(n).into_iter().zip(means).map(|(y, mean)| y - mean);
+        out.extend(centred.chain([1.0]).map(|value| T::of(rows.weight(n) * value)));
+    }
+}
+
+/// The product of [a; b] with i: the amplitudes whose real part is the given ones' imaginary part.
+pub fn rotate(amplitudes: ArrayView2<f64>) -> Array2<f64> {
+    let (a, b) = amplitudes.split_at(Axis(0), amplitudes.nrows() / 2);
+    concatenate![Axis(0), -&b, a]
+}
+
+/// SᴴWS and SᴴWY of one set of features, centred where the problem has an intercept.
+pub struct Operator<T> {
+    rows: Arc<Rows>,
+    design: Design<T>,
+    pub rhs: Array2<f64>,
+    /// The mean of each column of F, even without an intercept.
+    pub feature_means: Array1<f64>,
+    /// What is taken from each column of F.
+    pub(super) centre: Array1<f64>,
+}
+
+impl<T: Real> Operator<T> {
+    /// The operator of the features as they are, with no centring.
+    pub fn uncentred(rows: &Arc<Rows>, features: &Features, cancel: &Cancel) -> Result<Self> {
+        let problem = Problem::new(rows.clone(), Options { intercept: false, ..Options::default() });
+        Self::new(&problem, features, cancel)
+    }
+
+    pub(super) fn new(problem: &Problem, features: &Features, cancel: &Cancel) -> Result<Self> {
+        let rows = &problem.rows;
+        let design = Design::new(features);
+        let outputs = rows.y.ncols();
+        let sums = project(rows, &design, outputs + 1, cancel, |_, range, u| {
+            weighted_targets(rows, &problem.target_means, range, u);
+        })?;
+        let feature_means = &sums.column(outputs) / problem.mass;
+        let centre = &feature_means * f64::from(problem.options.intercept);
+        let rhs = sums.slice(s![.., ..outputs]).to_owned();
+        Ok(Self { rows: rows.clone(), design, rhs, feature_means, centre })
+    }
+
+    /// The normal matrix, without λ, times `amplitudes`.
+    pub fn apply(&self, amplitudes: &Array2<f64>, cancel: &Cancel) -> Result<Array2<f64>> {
+        if self.design.activation != Activation::Fourier {
+            return self.apply_real(amplitudes, cancel);
+        }
+        let both = concatenate![Axis(1), *amplitudes, rotate(amplitudes.view())];
+        let products = self.apply_real(&both, cancel)?;
+        let (real, imaginary) = products.view().split_at(Axis(1), amplitudes.ncols());
+        Ok(&real - rotate(imaginary))
+    }
+
+    /// FᵀW(F·amplitudes − its mean).
+    fn apply_real(&self, amplitudes: &Array2<f64>, cancel: &Cancel) -> Result<Array2<f64>> {
+        let (packed, outputs) = (self.design.pack(amplitudes.view()), amplitudes.ncols());
+        let offsets = self.centre.dot(amplitudes);
+        project(&self.rows, &self.design, outputs, cancel, |block, range, u| {
+            block.forward(&packed, u);
+            for (fitted, n) in u.chunks_exact_mut(outputs).zip(range) {
+                for (value, offset) in fitted.iter_mut().zip(&offsets) {
+                    *value = T::of(self.rows.weight(n) * (value.wide() - offset));
+                }
+            }
+        })
+    }
+}
+
+/// Fᵀ·U, where `make` writes the rows of U that go with each block of F.
+fn project<T: Real>(
+    rows: &Rows,
+    design: &Design<T>,
+    outputs: usize,
+    cancel: &Cancel,
+    make: impl Fn(&Block<T>, Range<usize>, &mut Vec<T>) + Sync,
+) -> Result<Array2<f64>> {
+    fold_rows(rows.len(), |share| {
+        let mut sum = Array2::zeros((design.width * design.activation.parts(), outputs));
+        let (mut block, mut partial, mut u) = (design.block(), design.zeros(outputs), Vec::new());
+        for run in spans(share, RUN) {
+            cancel.check()?;
+            for range in spans(run, design.cached_rows()) {
+                block.fill(rows.x.slice(s![range.clone(), ..]));
+                make(&block, range, &mut u);
+                block.adjoint(&u, &mut partial);
+            }
+            design.drain(&mut partial, &mut sum);
+        }
+        Ok(sum)
+    })
+}

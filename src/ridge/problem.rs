@@ -1,0 +1,107 @@
+//! The rows of a solve, with the statistics that every solver needs.
+
+use std::sync::{Arc, OnceLock};
+
+use ndarray::{Array1, Array2, ArrayView1};
+
+use super::spectral::Windows;
+use super::{Options, Size, Solution};
+use crate::data::Rows;
+use crate::features::{Activation, Features};
+
+pub struct Problem {
+    pub rows: Arc<Rows>,
+    pub options: Options,
+    /// Σw, the N in λN.
+    pub mass: f64,
+    /// Zero without an intercept.
+    pub target_means: Array1<f64>,
+    /// Σw·|y − mean|².
+    pub target_squares: f64,
+    input_mean_squares: Array1<f64>,
+    input_peaks: Array1<f64>,
+    nonzero_inputs: f64,
+    windows: OnceLock<Windows>,
+}
+
+impl Problem {
+    pub fn new(rows: Arc<Rows>, options: Options) -> Self {
+        let (count, dim) = rows.x.dim();
+        let mass = (0..count).map(|n| rows.weight(n)).sum::<f64>();
+        let sum = |column: ArrayView1<f64>, term: &dyn Fn(f64) -> f64| {
+            column.iter().enumerate().map(|(n, &y)| rows.weight(n) * term(y)).sum::<f64>()
+        };
+        let mean = |column| if options.intercept { sum(column, &|y| y) / mass } else { 0.0 };
+        let target_means: Array1<f64> = rows.y.columns().into_iter().map(mean).collect();
+        let targets = rows.y.columns().into_iter().zip(&target_means);
+        let target_squares = targets.map(|(column, mean)| sum(column, &|y| (y - mean).powi(2))).sum();
+
+        let (mut squares, mut peaks, mut nonzero) = (vec![0.0; dim], vec![0.0f64; dim], 0usize);
+        for row in rows.x.as_standard_layout().as_slice().unwrap_or_default().chunks_exact(dim.max(1)) {
+            for ((square, peak), x) in squares.iter_mut().zip(&mut peaks).zip(row) {
+                *square += x * x;
+                *peak = peak.max(x.abs());
+                nonzero += usize::from(*x != 0.0);
+            }
+        }
+        Self {
+            options,
+            mass,
+            target_means,
+            target_squares,
+            input_mean_squares: Array1::from(squares) / count as f64,
+            input_peaks: peaks.into(),
+            nonzero_inputs: nonzero as f64 / count as f64,
+            windows: OnceLock::new(),
+            rows,
+        }
+    }
+
+    pub fn size(&self, features: &Features) -> Size {
+        Size {
+            rows: self.rows.len(),
+            inputs: self.nonzero_inputs,
+            outputs: self.rows.y.ncols(),
+            width: features.width(),
+            activation: features.activation,
+        }
+    }
+
+    pub fn windows(&self) -> &Windows {
+        self.windows.get_or_init(|| Windows::of(self.rows.x.view()))
+    }
+
+    /// Whether single precision gives these features to well within the tolerance.
+    pub fn suits_single(&self, features: &Features) -> bool {
+        let phases_are_small = |(frequency, bias): (ArrayView1<f64>, &f64)| {
+            let terms = frequency.iter().zip(&self.input_mean_squares);
+            let typical = terms.map(|(w, square)| w * w * square).sum::<f64>().sqrt() + bias.abs();
+            let terms = frequency.iter().zip(&self.input_peaks);
+            let largest = terms.map(|(w, peak)| w.abs() * peak).sum::<f64>() + bias.abs();
+            typical * 1e-6 < self.options.tolerance && largest < 1e6
+        };
+        let in_range = |peak: &f64| *peak == 0.0 || (1e-12..1e12).contains(peak);
+        // Rounding moves rows across a step, which is no small error.
+        features.activation != Activation::Step
+            && self.input_peaks.iter().all(in_range)
+            && in_range(&(self.target_squares / self.mass).sqrt())
+            && features.frequencies.rows().into_iter().zip(&features.biases).all(phases_are_small)
+    }
+
+    /// The norm under which amplitudes count as zero: they could explain next to none of the target.
+    pub fn negligible_amplitude(&self, trace: f64) -> f64 {
+        1e-2 * (self.target_squares / trace.max(f64::MIN_POSITIVE)).sqrt()
+    }
+}
+
+impl Solution {
+    /// Adds the intercept that goes with `amplitudes`. Both means are zero where there is none.
+    pub(super) fn new(amplitudes: Array2<f64>, feature_means: &Array1<f64>, target_means: &Array1<f64>, solver: &'static str) -> Self {
+        Self { intercept: target_means - feature_means.dot(&amplitudes), amplitudes, solver }
+    }
+}
+
+/// The Euclidean norm of all the entries.
+pub fn norm(matrix: &Array2<f64>) -> f64 {
+    matrix.iter().map(|value| value * value).sum::<f64>().sqrt()
+}

@@ -1,0 +1,198 @@
+//! One spectrum g(ξ) = Σ c·exp(iξ·x) on a grid: a non-uniform FFT whose last step is left open.
+//!
+//! With grid step h and window φ, g(ξ) = Σₘ φ(ξ/h − m)·T[m], where T[m] = Σ c·exp(imhx)/φ̂(hx).
+//! T itself comes from spreading the rows with φ, an FFT, and dividing by φ̂.
+
+use std::f64::consts::TAU;
+
+use faer::c64;
+use ndarray::{Array3, ArrayView1, ArrayViewMut1, Axis};
+use rayon::prelude::*;
+use rustfft::FftPlanner;
+
+use super::window::KaiserBessel;
+use super::{Layout, Point, point};
+use crate::Result;
+use crate::data::Rows;
+use crate::event::Cancel;
+use crate::features::simd::vectorized;
+
+/// One axis of a spectrum's grid.
+#[derive(Clone, Copy)]
+pub struct Ruler {
+    /// The step in ξ.
+    pub step: f64,
+    /// The grid holds ξ = m·step for |m| up to this. Zero on an unused axis.
+    pub modes: usize,
+}
+
+impl Ruler {
+    fn fft_len(&self) -> usize {
+        let least = 4 * self.modes;
+        let sizes = [1, 3, 5, 9, 15].map(|odd| odd * least.div_ceil(odd).next_power_of_two());
+        sizes.into_iter().min().unwrap_or(least)
+    }
+
+    /// The middle of the rows' grid. Rows cover only half of the FFT's circle.
+    fn middle(&self, taps: usize) -> usize {
+        if self.modes == 0 { 0 } else { self.fft_len() / 4 + taps / 2 + 2 }
+    }
+}
+
+pub enum Spectrum {
+    Coarse(Box<Grid<8>>),
+    Fine(Box<Grid<12>>),
+}
+
+impl Spectrum {
+    /// The spectrum of `strength` over the rows in the layout's window, to `times` its reach.
+    pub fn of(rows: &Rows, strength: &dyn Fn(usize) -> f64, layout: &Layout, times: f64, cancel: &Cancel) -> Result<Self> {
+        Ok(match layout.fine {
+            false => Self::Coarse(Box::new(Grid::new(rows, strength, layout, times, cancel)?)),
+            true => Self::Fine(Box::new(Grid::new(rows, strength, layout, times, cancel)?)),
+        })
+    }
+
+    /// g(ξ + shift) for each ξ.
+    pub fn read(&self, shift: Point, frequencies: &[Point]) -> Vec<c64> {
+        match self {
+            Self::Coarse(grid) => vectorized!(|_s| grid.read(shift, frequencies)),
+            Self::Fine(grid) => vectorized!(|_s| grid.read(shift, frequencies)),
+        }
+    }
+}
+
+pub struct Grid<const W: usize> {
+    window: KaiserBessel<W>,
+    rulers: [Ruler; 3],
+    /// T. As g(−ξ) is the conjugate of g(ξ), the last axis starts just below zero.
+    values: Array3<c64>,
+}
+
+impl<const W: usize> Grid<W> {
+    fn new(rows: &Rows, strength: &dyn Fn(usize) -> f64, layout: &Layout, times: f64, cancel: &Cancel) -> Result<Self> {
+        let mut grid = Self { window: KaiserBessel::new(), rulers: layout.rulers(times), values: Array3::zeros([0; 3]) };
+        let spread = vectorized!(|_s| grid.spread(rows, strength, layout, cancel))?;
+        grid.values = grid.transform(spread, 2, cancel)?;
+        for axis in (3 - layout.dim..2).rev() {
+            let values = std::mem::take(&mut grid.values);
+            grid.values = grid.transform(values, axis, cancel)?;
+        }
+        Ok(grid)
+    }
+
+    /// The position of ξ = 0 along an axis of `values`.
+    fn origin(&self, axis: usize) -> usize {
+        if axis == 2 { W / 2 } else { self.rulers[axis].modes }
+    }
+
+    /// The first point, count and weights of the window on each axis.
+    #[inline(always)]
+    fn stencil(&self, positions: Point) -> [(usize, usize, [f64; W]); 3] {
+        let mut stencil = [(0, 1, [1.0; W]); 3];
+        for axis in 0..3 {
+            if self.rulers[axis].modes > 0 {
+                let (first, weights) = self.window.taps(positions[axis]);
+                stencil[axis] = (first, W, weights);
+            }
+        }
+        stencil
+    }
+
+    #[inline(always)]
+    fn spread(&self, rows: &Rows, strength: &dyn Fn(usize) -> f64, layout: &Layout, cancel: &Cancel) -> Result<Array3<f64>> {
+        let middles = self.rulers.map(|ruler| ruler.middle(W));
+        let cells_per_angle = self.rulers.map(|ruler| ruler.fft_len() as f64 / TAU);
+        let shape = middles.map(|middle| 2 * middle + 1);
+        let mut cells = vec![0.0; shape.iter().product()];
+        for (n, x) in rows.x.rows().into_iter().enumerate() {
+            if n % 4096 == 0 {
+                cancel.check()?;
+            }
+            let x = point(x);
+            if !layout.window.holds(x) {
+                continue;
+            }
+            let (mut positions, mut damping) = ([0.0; 3], 1.0);
+            for axis in 3 - layout.dim..3 {
+                let angle = (x[axis] - layout.window.centre[axis]) * self.rulers[axis].step;
+                damping *= self.window.transform(angle);
+                positions[axis] = middles[axis] as f64 + angle * cells_per_angle[axis];
+            }
+            let value = strength(n) / damping;
+            let [planes, lines, (first, _, weights)] = self.stencil(positions);
+            for p in 0..planes.1 {
+                for l in 0..lines.1 {
+                    let start = ((planes.0 + p) * shape[1] + lines.0 + l) * shape[2] + first;
+                    let factor = value * planes.2[p] * lines.2[l];
+                    let line: &mut [f64; W] = cells[start..].first_chunk_mut().expect("the grid has a margin");
+                    for tap in 0..W {
+                        line[tap] += factor * weights[tap];
+                    }
+                }
+            }
+        }
+        Ok(Array3::from_shape_vec(shape, cells).expect("the shape gave the length"))
+    }
+
+    /// Takes one axis from the rows' grid to the modes that are kept.
+    fn transform<C: Copy + Into<c64> + Sync>(&self, cells: Array3<C>, axis: usize, cancel: &Cancel) -> Result<Array3<c64>> {
+        let ruler = self.rulers[axis];
+        let (len, middle, origin) = (ruler.fft_len(), ruler.middle(W), self.origin(axis));
+        let fft = FftPlanner::new().plan_fft_inverse(len);
+        let mut shape = cells.raw_dim();
+        shape[axis] = origin + ruler.modes + 1;
+        let gain = |m: usize| self.window.transform(TAU * (m as f64 - origin as f64) / len as f64).recip();
+        let gains: Vec<f64> = (0..shape[axis]).map(gain).collect();
+        let mut modes = Array3::zeros(shape);
+        let lanes: Vec<(ArrayView1<C>, ArrayViewMut1<c64>)> =
+            cells.lanes(Axis(axis)).into_iter().zip(modes.lanes_mut(Axis(axis))).collect();
+        let buffers = || (vec![c64::ZERO; len], vec![c64::ZERO; fft.get_inplace_scratch_len()]);
+        lanes.into_par_iter().with_min_len(16).try_for_each_init(buffers, |(circle, scratch), (from, to)| {
+            circle.fill(c64::ZERO);
+            for (&cell, place) in from.iter().zip((len - middle..len).chain(0..len)) {
+                circle[place] += cell.into();
+            }
+            fft.process_with_scratch(circle, scratch);
+            for ((mode, gain), place) in to.into_iter().zip(&gains).zip((len - origin..len).chain(0..len)) {
+                *mode = circle[place] * gain;
+            }
+            cancel.check()
+        })?;
+        Ok(modes)
+    }
+
+    #[inline(always)]
+    fn read(&self, shift: Point, frequencies: &[Point]) -> Vec<c64> {
+        let (_, height, width) = self.values.dim();
+        let values = self.values.as_slice().expect("a new array is contiguous");
+        let origins = [0, 1, 2].map(|axis| self.origin(axis) as f64);
+        let per_step = self.rulers.map(|ruler| ruler.step.recip());
+        let mut read = Vec::with_capacity(frequencies.len());
+        for frequency in frequencies {
+            let sign = 1f64.copysign(frequency[2] + shift[2]);
+            let mut positions = origins;
+            for axis in 0..3 {
+                positions[axis] += sign * (frequency[axis] + shift[axis]) * per_step[axis];
+            }
+            let [planes, lines, (first, _, weights)] = self.stencil(positions);
+            let mut sums = [c64::ZERO; W];
+            for p in 0..planes.1 {
+                for l in 0..lines.1 {
+                    let start = ((planes.0 + p) * height + lines.0 + l) * width + first;
+                    let factor = planes.2[p] * lines.2[l];
+                    let line: &[c64; W] = values[start..].first_chunk().expect("the grid has a margin");
+                    for tap in 0..W {
+                        sums[tap] += line[tap] * factor;
+                    }
+                }
+            }
+            let mut sum = c64::ZERO;
+            for tap in 0..W {
+                sum += sums[tap] * weights[tap];
+            }
+            read.push(c64::new(sum.re, sign * sum.im));
+        }
+        read
+    }
+}
