@@ -89,7 +89,7 @@ impl Predictor {
         let basis = ReadyBasis::new(&self.basis, &self.amplitudes);
         let mut out = Array2::zeros((x.nrows(), self.intercept.len()));
         let shares: Vec<_> = x.axis_chunks_iter(Axis(0), SHARE).zip(out.axis_chunks_iter_mut(Axis(0), SHARE)).collect();
-        shares.into_par_iter().try_for_each(|(x, mut out)| {
+        shares.into_par_iter().try_for_each(|(x, mut out)| -> Result<()> {
             cancel.check()?;
             match &self.warp {
                 Some(warp) => basis.predict(warp.apply(x).view(), out.view_mut()),

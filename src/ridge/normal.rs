@@ -129,7 +129,8 @@ pub fn row_norms(matrix: &Array2<f64>) -> Array1<f64> {
     matrix.map_axis(Axis(1), |row| row.dot(&row).sqrt())
 }
 
-/// A column of the given sizes, under signs that are the same in every run.
+/// Four random errors that together have the given sizes, and are the same in every run.
+/// One alone may miss the direction in which a small system is ill-conditioned.
 pub fn with_random_signs(sizes: Array1<f64>) -> Array2<f64> {
-    normals((sizes.len(), 1), &mut ChaCha8Rng::seed_from_u64(0)).signum() * sizes.insert_axis(Axis(1))
+    normals((sizes.len(), 4), &mut ChaCha8Rng::seed_from_u64(0)).signum() * (sizes / 2.0).insert_axis(Axis(1))
 }

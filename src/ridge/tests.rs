@@ -64,7 +64,8 @@ fn an_easy_problem_takes_the_fast_form_of_the_solver_asked_for() {
         assert_eq!(check(&rows, &features, 0.1, forcing(Solver::Direct)), "direct-single");
         assert_eq!(check(&rows, &features, 0.1, forcing(Solver::Table)), "table-single");
         assert!(check(&rows, &features, 0.1, forcing(Solver::Cg)).ends_with("cg-single"));
-        assert_eq!(check(&rows, &features, 1e-7, forcing(Solver::Table)).split('-').next_back(), Some("double"));
+        let crowded = draw(activation, 70, 1.0, &rows, 1);
+        assert_eq!(check(&rows, &crowded, 1e-5, forcing(Solver::Table)), "table-double");
     }
 }
 
