@@ -2,12 +2,18 @@
 
 use std::sync::Arc;
 
-use ndarray::{Array1, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Description, Encoding, Rows, Shape, Task, Truth};
-use crate::Result;
-use crate::event::Score;
+use super::frame::{Frame, Series, check_finite};
+use super::prepared::Prepared;
+use super::read::Column;
+use super::values::Values;
+use super::{DataSettings, Description, Encoding, Rows, Shape, Task, Truth, levels, split};
+use crate::event::Cancel;
+use crate::{Error, Result};
 
 /// What the inputs mean, for choosing a plot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,21 +41,60 @@ pub struct Dataset {
     pub task: Task,
     pub truth: Option<Truth>,
     pub layout: Layout,
-    /// Of the encoded rows, in hexadecimal.
+    /// Of the rows and their encoding, in hexadecimal.
     pub hash: String,
     pub description: Description,
 }
 
 impl Dataset {
+    pub(super) fn new(
+        train: Rows,
+        test: Rows,
+        encoding: Encoding,
+        layout: Layout,
+        description: Description,
+    ) -> Self {
+        let hash = hash(&[&train, &test], &encoding);
+        let (train, test, task) = (Arc::new(train), Arc::new(test), encoding.task());
+        Self { train, test, encoding, task, truth: None, layout, hash, description }
+    }
+
     /// Plain numbers: N × d inputs, where NaN is missing, and N × outputs targets, or a column of
     /// class numbers. Holds out a seeded fifth, as for a table.
     pub fn from_arrays(
-        _x: ArrayView2<f64>,
-        _y: ArrayView2<f64>,
-        _task: Task,
-        _seed: u64,
+        x: ArrayView2<f64>,
+        y: ArrayView2<f64>,
+        task: Task,
+        seed: u64,
     ) -> Result<Self> {
-        todo!()
+        if x.nrows() != y.nrows() {
+            return Err(Error::input(format!("x has {} rows, but y has {}", x.nrows(), y.nrows())));
+        }
+        if y.ncols() == 0 || (task == Task::Classify && y.ncols() > 1) {
+            return Err(Error::input("y needs a column for each target, or one of class numbers"));
+        }
+        check_finite("x", x)?;
+        check_finite("y", y)?;
+        let input = |position: usize| Series {
+            name: format!("x{}", position + 1),
+            position,
+            values: Values::Numbers(x.column(position).to_vec()),
+        };
+        let target = |index: usize| {
+            let name = if y.ncols() == 1 { "y".to_owned() } else { format!("y{}", index + 1) };
+            let values = if task == Task::Classify {
+                let mut column = Column::default();
+                y.iter().for_each(|&class| column.push_number(class));
+                levels::categories(&column).0
+            } else {
+                Values::Numbers(y.column(index).to_vec())
+            };
+            Series { name, position: x.ncols() + index, values }
+        };
+        let (inputs, targets) = ((0..x.ncols()).map(input), (0..y.ncols()).map(target));
+        let frame = Frame { inputs: inputs.collect(), targets: targets.collect(), weights: None };
+        let prepared = Prepared::new("the data", "arrays", frame);
+        prepared.dataset(&DataSettings::default(), seed, &Cancel::default())
     }
 
     /// Of the training rows.
@@ -58,44 +103,62 @@ impl Dataset {
     }
 
     /// The same set with at most `max_rows` training and test rows each, spread over them all.
-    /// A picture keeps a fixed scatter of its pixels.
-    pub fn sample(&self, _max_rows: usize) -> Self {
-        todo!()
+    pub fn sample(&self, max_rows: usize) -> Self {
+        let thin = |rows: &Arc<Rows>| match rows.len() {
+            count if count <= max_rows => rows.clone(),
+            count => Arc::new(rows.select(&split::spread(count, max_rows))),
+        };
+        Self { train: thin(&self.train), test: thin(&self.test), ..self.clone() }
     }
 
     /// The rows for the final refit: the training rows, and the test rows if they were held out
     /// of the same file. Rows from a test file never join.
     pub fn all_rows(&self) -> Arc<Rows> {
-        todo!()
+        let (train, test) = (&*self.train, &*self.test);
+        if !self.is_held_out() {
+            return self.train.clone();
+        }
+        let join = |a: &Array2<f64>, b: &Array2<f64>| concatenate![Axis(0), a.view(), b.view()];
+        let weights = train.weights.as_ref().zip(test.weights.as_ref()).map(|(a, b)| {
+            let weights = concatenate![Axis(0), a.view(), b.view()];
+            &weights / weights.mean().unwrap_or(1.0)
+        });
+        Arc::new(Rows { x: join(&train.x, &test.x), y: join(&train.y, &test.y), weights })
     }
 
     /// Whether the test rows were held out of the training file.
     pub fn is_held_out(&self) -> bool {
-        todo!()
-    }
-
-    /// Scores encoded `predictions` of `rows`, in the targets' own units.
-    pub fn score(&self, _predictions: ArrayView2<f64>, _rows: &Rows) -> Score {
-        todo!()
-    }
-
-    /// Rows by actual class, then by predicted class; `None` for regression.
-    pub fn confusion(
-        &self,
-        _predictions: ArrayView2<f64>,
-        _rows: &Rows,
-    ) -> Option<Vec<Vec<usize>>> {
-        todo!()
+        self.description.is_held_out
     }
 
     /// The noiseless target at encoded inputs, in the target's units, where it is known.
-    pub fn truth_at(&self, _encoded: ArrayView2<f64>) -> Option<Array1<f64>> {
-        todo!()
+    pub fn truth_at(&self, encoded: ArrayView2<f64>) -> Option<Array1<f64>> {
+        let (function, axes) = (self.truth.as_ref()?.function().ok()?, self.encoding.axes());
+        let values = encoded.outer_iter().map(|row| {
+            let raw: Vec<f64> =
+                row.iter().zip(&axes).map(|(&x, axis)| axis.scaling.decode(x)).collect();
+            function(&raw)
+        });
+        Some(values.collect())
     }
 
     /// The optimal density |f̂|/‖f̂‖₁ along an input, at `frequencies` in encoded units, where it
     /// is known.
-    pub fn optimal_density(&self, _input: usize, _frequencies: &[f64]) -> Option<Vec<f64>> {
-        todo!()
+    pub fn optimal_density(&self, input: usize, frequencies: &[f64]) -> Option<Vec<f64>> {
+        let density = self.truth.as_ref()?.density(input)?;
+        let scale = self.encoding.axes().get(input)?.scaling.scale;
+        Some(frequencies.iter().map(|omega| density(omega / scale) / scale).collect())
     }
+}
+
+/// Of the encoded rows and of the encoding, since scaling hides a change of units.
+fn hash(parts: &[&Rows], encoding: &Encoding) -> String {
+    let mut digests = vec![xxh3_64(&postcard::to_stdvec(encoding).unwrap_or_default())];
+    for Rows { x, y, weights } in parts {
+        let weights = weights.as_ref().and_then(|weights| weights.as_slice());
+        for cells in [x.as_slice(), y.as_slice(), weights].into_iter().flatten() {
+            digests.par_extend(cells.par_chunks(1 << 16).map(|c| xxh3_64(bytemuck::cast_slice(c))));
+        }
+    }
+    format!("{:016x}", xxh3_64(bytemuck::cast_slice(&digests)))
 }

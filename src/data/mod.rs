@@ -1,17 +1,45 @@
 //! Generators, file readers, splits, encoding and scaling.
+//!
+//! A file becomes a `Table` of cells, then a `Frame` of typed columns with roles, and then, for
+//! each seed, a [`Dataset`] of encoded rows.
 
+mod check;
+mod column_names;
 mod dataset;
 mod description;
 mod encoding;
+pub mod fetch;
+mod formula;
+mod frame;
+mod generate;
+mod images;
+mod kinds;
+mod levels;
+mod limits;
+mod named;
+mod prepared;
+mod read;
 mod rows;
+mod scaling;
+mod score;
 mod settings;
 mod source;
+mod split;
+mod stream;
+mod tabular;
 mod truth;
+mod values;
 
 pub use dataset::{Dataset, Layout};
 pub use description::{ColumnSummary, Description};
-pub use encoding::{Coding, EncodedAxis, Encoding, Input, Scaling, Target};
+pub use encoding::{Coding, EncodedAxis, Encoding, Input, Origin, Target};
 pub use rows::{Rows, Shape, Task};
+pub use scaling::Scaling;
+pub use score::class_of;
 pub use settings::{ColumnRef, Columns, DataSettings, DateOrder, Decimal, Generator};
 pub use source::{Source, load, preview, shape};
+pub use stream::stream_inputs;
 pub use truth::Truth;
+
+#[cfg(test)]
+mod tests;

@@ -65,3 +65,14 @@ impl Rows {
         Self { x: pick(&self.x), y: pick(&self.y), weights }
     }
 }
+
+/// The cells of a matrix, or an error where memory is refused.
+pub(super) fn zeros(rows: usize, columns: usize) -> crate::Result<Vec<f64>> {
+    let cells = Some(rows.saturating_mul(columns)).filter(|&cells| cells <= super::limits::CELLS);
+    cells.and_then(|cells| bytemuck::try_zeroed_vec(cells).ok()).ok_or_else(|| {
+        crate::Error::input(format!(
+            "{rows} rows of {columns} numbers do not fit in memory; lower `train`, or leave \
+             columns out with `ignore`"
+        ))
+    })
+}

@@ -1,13 +1,12 @@
 //! The `[data]` table as users write it.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Task;
-use crate::SettingError;
 
 /// A function to draw rows from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -38,9 +37,10 @@ pub enum Generator {
 }
 
 /// The decimal mark of a text file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Decimal {
+    #[default]
     Point,
     Comma,
 }
@@ -95,8 +95,8 @@ pub struct DataSettings {
     pub generator: Option<Generator>,
     /// Your own target in x1, x2, …, such as "Si(x1/0.01)*exp(-x1^2/2)".
     pub formula: Option<String>,
-    /// A data set by name: "digits", "penguins" and "astronaut" are built in; any other, such as
-    /// "mnist", is a folder of IDX files under $RFLAB_DATA.
+    /// A data set by name: "digits", "penguins", "astronaut" and the four homework sets are built
+    /// in; any other, such as "mnist", is a folder of IDX files under $RFLAB_DATA.
     pub name: Option<String>,
     /// A table, a picture or a folder of IDX files; "-" is standard input.
     pub path: Option<PathBuf>,
@@ -117,7 +117,8 @@ pub struct DataSettings {
     pub low: Option<f64>,
     /// The upper end that goes with `low`.
     pub high: Option<f64>,
-    /// Training rows to generate (default: 10000), or the most to take from a file (default: all).
+    /// Training rows to generate (default: 10000; 100 for a bump, 50 for a parabola), or the
+    /// most to take from a file (default: all).
     pub train: Option<usize>,
     /// Test rows to generate (default: 10000), or the most to take from a file.
     pub test: Option<usize>,
@@ -142,6 +143,8 @@ pub struct DataSettings {
     pub decimal: Option<Decimal>,
     /// How to read 01/02/2024. Default: worked out from the column.
     pub date_order: Option<DateOrder>,
+    /// The text encoding, such as "windows-1252". Default: worked out from the file.
+    pub encoding: Option<String>,
     /// The worksheet of a workbook. Default: the first that holds a table.
     pub sheet: Option<String>,
 }
@@ -149,24 +152,4 @@ pub struct DataSettings {
 impl DataSettings {
     /// The keys that name columns: a list under them is one value, and does not sweep.
     pub const COLUMN_KEYS: [&str; 5] = ["target", "inputs", "ignore", "categorical", "weight"];
-
-    /// The keys that apply to this source, in the order to show them.
-    pub fn keys(&self) -> Vec<&'static str> {
-        todo!()
-    }
-
-    /// Refuses impossible values, and keys that do not apply. Opens no file.
-    pub fn check(&self) -> Result<(), SettingError> {
-        todo!()
-    }
-
-    /// Fills in the defaults that do not depend on a file's content.
-    pub fn with_defaults(&self) -> Self {
-        todo!()
-    }
-
-    /// Makes the paths absolute, taking relative ones from `folder`.
-    pub fn resolve_paths(&mut self, _folder: &Path) {
-        todo!()
-    }
 }

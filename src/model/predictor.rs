@@ -88,7 +88,10 @@ impl Predictor {
     pub fn predict(&self, x: ArrayView2<f64>, cancel: &Cancel) -> Result<Array2<f64>> {
         let basis = ReadyBasis::new(&self.basis, &self.amplitudes);
         let mut out = Array2::zeros((x.nrows(), self.intercept.len()));
-        let shares: Vec<_> = x.axis_chunks_iter(Axis(0), SHARE).zip(out.axis_chunks_iter_mut(Axis(0), SHARE)).collect();
+        let shares: Vec<_> = x
+            .axis_chunks_iter(Axis(0), SHARE)
+            .zip(out.axis_chunks_iter_mut(Axis(0), SHARE))
+            .collect();
         shares.into_par_iter().try_for_each(|(x, mut out)| -> Result<()> {
             cancel.check()?;
             match &self.warp {
@@ -144,9 +147,12 @@ impl<'a> ReadyBasis<'a> {
                 double: Layer::new(features, amplitudes),
                 reach: SingleReach::new(features, amplitudes),
             },
-            Basis::Kernel { kernel, bandwidth, ref centres } => {
-                Self::Kernel { kernel, bandwidth, centres: centres.t().as_standard_layout().into_owned(), amplitudes }
-            }
+            Basis::Kernel { kernel, bandwidth, ref centres } => Self::Kernel {
+                kernel,
+                bandwidth,
+                centres: centres.t().as_standard_layout().into_owned(),
+                amplitudes,
+            },
         }
     }
 
@@ -184,7 +190,12 @@ impl<T: Real> Layer<T> {
     }
 
     /// Writes the predictions for `x` to the rows `places` of `out`.
-    fn predict(&self, x: ArrayView2<f64>, mut places: impl Iterator<Item = usize>, out: &mut ArrayViewMut2<f64>) {
+    fn predict(
+        &self,
+        x: ArrayView2<f64>,
+        mut places: impl Iterator<Item = usize>,
+        out: &mut ArrayViewMut2<f64>,
+    ) {
         let (mut block, mut fitted) = (self.design.block(), Vec::new());
         for x in x.axis_chunks_iter(Axis(0), self.design.cached_rows()) {
             block.fill(x);
@@ -213,11 +224,19 @@ impl SingleReach {
         // Small amplitudes mean a target in small units, which deserves as many digits.
         let allowed = (TOLERANCE / 1e-7).powi(2) * total.min(1.0);
         let usable = features.activation != Activation::Step && total > 1e-40;
-        let steepest = features.frequencies.abs().sum_axis(Axis(1)).fold(1e-6, |most: f64, &sum| most.max(sum));
+        let steepest = features
+            .frequencies
+            .abs()
+            .sum_axis(Axis(1))
+            .fold(1e-6, |most: f64, &sum| most.max(sum));
         let in_range = steepest < 1e12 && features.biases.iter().all(|bias| bias.abs() < 1e6);
         Self {
             by_input: squares.dot(&features.frequencies.pow2()),
-            allowance: if usable && in_range { allowed - total - squares.dot(&features.biases.pow2()) } else { -1.0 },
+            allowance: if usable && in_range {
+                allowed - total - squares.dot(&features.biases.pow2())
+            } else {
+                -1.0
+            },
             largest_input: 1e6 / steepest,
         }
     }
