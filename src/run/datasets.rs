@@ -17,7 +17,7 @@ pub struct LazySource {
     settings: Arc<DataSettings>,
     /// Its position in the sweep.
     index: usize,
-    source: Mutex<Option<Source>>,
+    source: Mutex<Option<Arc<Source>>>,
 }
 
 impl LazySource {
@@ -26,10 +26,11 @@ impl LazySource {
     }
 
     fn dataset(&self, seed: u64, cancel: &Cancel) -> Result<Dataset> {
-        match &mut *lock(&self.source) {
-            Some(source) => source.dataset(seed, cancel),
-            empty => empty.insert(Source::open(&self.settings, cancel)?).dataset(seed, cancel),
-        }
+        let source = match &mut *lock(&self.source) {
+            Some(source) => source.clone(),
+            empty => empty.insert(Source::open(&self.settings, cancel)?.into()).clone(),
+        };
+        source.dataset(seed, cancel)
     }
 }
 

@@ -27,7 +27,6 @@ pub struct PlannedTrial {
     /// The fit's memory with its data's.
     pub bytes: f64,
     pub(super) rows: Arc<LazyRows>,
-    pub(super) trials_in_scenario: usize,
 }
 
 impl Plan {
@@ -73,26 +72,7 @@ impl Plan {
                 if on_rows[0].repeat > 0 {
                     rows = rows_of(&source, on_rows[0].seed);
                 }
-                for trial in on_rows {
-                    let estimate = methods::estimate(&trial.settings, shape);
-                    let bytes = data_bytes + estimate.bytes;
-                    check_memory(
-                        &format!("model `{}`", trial.model),
-                        bytes,
-                        self.available_bytes,
-                        estimate.limiting_key,
-                    )?;
-                    let (trial, rows, trials_in_scenario) =
-                        (trial.clone(), rows.clone(), trials.len());
-                    self.trials.push(PlannedTrial {
-                        trial,
-                        shape,
-                        estimate,
-                        bytes,
-                        rows,
-                        trials_in_scenario,
-                    });
-                }
+                on_rows.iter().try_for_each(|trial| self.add(trial, &rows, shape, data_bytes))?;
             }
             if index == 0 || !generated {
                 hashes.push(probe.get(cancel)?.hash.clone());
@@ -100,6 +80,17 @@ impl Plan {
         }
         self.data_hash =
             if hashes.len() == 1 { hashes.remove(0) } else { storage::hash(&hashes.concat()) };
+        Ok(())
+    }
+
+    /// Adds a trial, if it suits its data and fits in memory.
+    fn add(&mut self, trial: &Trial, rows: &Arc<LazyRows>, shape: Shape, data_bytes: f64) -> Result<()> {
+        let what = format!("model `{}`", trial.model);
+        trial.settings.check_for(shape).map_err(|error| Error::input(format!("{what}: {error}")))?;
+        let estimate = methods::estimate(&trial.settings, shape);
+        let bytes = data_bytes + estimate.bytes;
+        check_memory(&what, bytes, self.available_bytes, estimate.limiting_key)?;
+        self.trials.push(PlannedTrial { trial: trial.clone(), shape, estimate, bytes, rows: rows.clone() });
         Ok(())
     }
 

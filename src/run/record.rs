@@ -24,6 +24,7 @@ type Sink = Box<dyn FnMut(Event) + Send>;
 pub struct Record {
     folder: RunFolder,
     planned: Vec<TrialPlan>,
+    shards: usize,
     log: Log,
     failure: OnceLock<Error>,
     /// Absent once closed, when a trial that was left behind may still try to write.
@@ -69,7 +70,7 @@ impl Record {
         let cut = File::options().write(true).open(folder.path().join(EVENTS));
         cut.and_then(|file| file.set_len(kept_bytes)).map_err(failed)?;
         let (log, log_guard) = Log::open(&folder.log_path()).map_err(failed)?;
-        let planned = info.trials.clone();
+        let (planned, shards) = (info.trials.clone(), info.shard.map_or(1, |(_, of)| of));
         match kept {
             1 => log.event(&Event::RunStarted(info)),
             _ => log.resumed(summary.with_status(Status::Finished).count()),
@@ -92,7 +93,7 @@ impl Record {
         writer.flush(&folder).map_err(failed)?;
         Ok(Self {
             folder,
-            planned,
+            planned, shards,
             log,
             failure: OnceLock::new(),
             writer: Mutex::new(Some(writer)),
@@ -105,6 +106,11 @@ impl Record {
 
     pub fn log(&self) -> &Log {
         &self.log
+    }
+
+    /// Roughly, with those of the other shards.
+    pub fn trials_in_scenario(&self) -> usize {
+        self.planned.len() * self.shards
     }
 
     /// The run's trials that have not finished.

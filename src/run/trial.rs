@@ -32,7 +32,7 @@ pub fn run(planned: &PlannedTrial, record: &Record, control: &Control) -> Result
         record,
         control,
         checkpoint: Checkpoint::new(record, trial.index),
-        thinning: Thinning::new(planned.trials_in_scenario),
+        thinning: Thinning::new(record.trials_in_scenario()),
         result: TrialResult {
             trial: trial.index,
             model: trial.model.clone(),

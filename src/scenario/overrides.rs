@@ -35,7 +35,7 @@ impl Override {
     }
 
     fn selects_method(&self) -> bool {
-        self.key.starts_with("model.") && self.key.ends_with(".method")
+        self.key.starts_with("model.") && ModelSettings::SELECTORS.iter().any(|key| self.key.ends_with(&format!(".{key}")))
     }
 }
 
@@ -162,16 +162,14 @@ fn has_key<T: Section>(name: &str) -> bool {
 /// Sets a key. A new method or data source drops the keys that only the old one took, but for
 /// those that are `kept`.
 fn insert<T: Section>(table: &mut Table, key: &str, value: Value, kept: &[String]) {
-    if T::SELECTORS.contains(&key) {
-        let old = applicable_keys::<T>(table);
-        let new = applicable_keys::<T>(&Table::from_iter([(key.to_owned(), value.clone())]));
-        table.retain(|other, _| {
-            let rival = T::SELECTORS.contains(&other) && other != key;
-            let stale = old.contains(&other) && !new.contains(&other);
-            !rival && (!stale || kept.iter().any(|key| key == other))
-        });
+    let old = applicable_keys::<T>(table);
+    if T::RIVALS.contains(&key) {
+        table.retain(|other, _| !T::RIVALS.contains(&other));
     }
     table.insert(key.to_owned(), value);
+    let new = applicable_keys::<T>(table);
+    let is_stale = |other: &str| old.contains(&other) && !new.contains(&other);
+    table.retain(|other, _| !is_stale(other) || kept.iter().any(|key| key == other));
 }
 
 /// Makes a value of `[data]` absolute, if it is a path or a list of them.

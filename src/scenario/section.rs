@@ -22,6 +22,8 @@ pub const MAX_TRIALS: usize = 100_000;
 pub trait Section: Clone + Default + Serialize + DeserializeOwned + JsonSchema {
     /// The keys that decide which other keys apply.
     const SELECTORS: &[&str] = &[];
+    /// The keys of which only one may be set.
+    const RIVALS: &[&str] = &[];
 
     /// Whether a list under `key` is a sweep.
     fn sweeps(_key: &str) -> bool {
@@ -97,6 +99,7 @@ impl Section for FigureSettings {
 
 impl Section for DataSettings {
     const SELECTORS: &[&str] = &["generator", "formula", "name", "path"];
+    const RIVALS: &[&str] = Self::SELECTORS;
 
     fn sweeps(key: &str) -> bool {
         !Self::COLUMN_KEYS.contains(&key)
@@ -112,14 +115,14 @@ impl Section for DataSettings {
 }
 
 impl Section for ModelSettings {
-    const SELECTORS: &[&str] = &["method"];
+    const SELECTORS: &[&str] = &["method", "start_from"];
 
     fn sweeps(_key: &str) -> bool {
         true
     }
 
     fn applicable(&self) -> Vec<&'static str> {
-        Self::keys(self.method)
+        self.applicable_keys()
     }
 
     fn validate(&self) -> Result<(), SettingError> {
@@ -161,14 +164,13 @@ pub fn expand<T: Section>(table: &Table, place: Place) -> Result<Vec<Variant<T>>
 
 /// The keys that apply under any value of the table's selectors.
 pub fn applicable_keys<T: Section>(table: &Table) -> Vec<&'static str> {
+    let selectors = table.iter().filter(|(key, _)| T::SELECTORS.contains(&key.as_str()));
+    let selectors = selectors.map(|(key, value)| (key.clone(), value.clone())).collect();
+    let points = combinations::<T>(&selectors, Place::Top).into_iter().flatten();
     let mut keys = Vec::new();
-    for &selector in T::SELECTORS {
-        let values = table.get(selector).map_or(&[][..], |value| values::<T>(selector, value));
-        let selected = values.iter().filter_map(|value| read_one::<T>(selector, value));
-        for key in selected.flat_map(|settings| settings.applicable()) {
-            if !keys.contains(&key) {
-                keys.push(key);
-            }
+    for key in points.filter_map(|point| read::<T>(&point)).flat_map(|point| point.applicable()) {
+        if !keys.contains(&key) {
+            keys.push(key);
         }
     }
     keys

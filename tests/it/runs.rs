@@ -75,8 +75,8 @@ fn bad_input_is_refused_before_a_folder_is_made() {
     lab.write("good.csv", &(0..30).map(|row| format!("{row},{}\n", row * row)).collect::<String>());
     lab.refuses("--scenario s.toml --set data.path=[good.csv,absent.csv]", &["absent.csv"]);
     lab.refuses(
-        "--scenario s.toml --set data.test=100000000 --set data.dim=1000",
-        &["memory", "data.test"],
+        "--scenario s.toml --set model.method=kernel --set data.train=5000000",
+        &["memory", "data.train"],
     );
     lab.refuses("--scenario s.toml --device cuda", &["CUDA"]);
     lab.refuses("--scenario s.toml --shard 3/2", &["I/N"]);
