@@ -3,7 +3,7 @@
 use ndarray::{Array2, Array3};
 
 use super::Scene;
-use crate::data::Layout;
+use crate::data::{Layout, class_of};
 use crate::plot::{Confusion, Content, Figure, Picture};
 
 const MOST_MISREAD: usize = 32;
@@ -24,7 +24,7 @@ impl Scene {
         let (rows, labels) = (&self.data.test, self.data.encoding.class_labels());
         let scores = self.predict(rows.x.view())?;
         let picture = |row: usize| {
-            let (actual, predicted) = (largest(rows.y.row(row)), largest(scores.row(row)));
+            let (actual, predicted) = (class_of(rows.y.row(row)), class_of(scores.row(row)));
             let grey = |(y, x, _)| {
                 rows.x.get((row, y * width + x)).map_or(0, |level| (255.0 * level) as u8)
             };
@@ -41,8 +41,4 @@ impl Scene {
             false => Figure::new(title, Content::Pictures(pictures)),
         })
     }
-}
-
-fn largest(scores: ndarray::ArrayView1<f64>) -> usize {
-    (0..scores.len()).max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0)
 }
