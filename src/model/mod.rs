@@ -9,7 +9,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis};
 pub use calibration::Calibration;
 pub(crate) use calibration::probabilities;
 pub(crate) use predictor::softmax;
-pub use predictor::{Basis, Link, Predictor, Warp};
+pub use predictor::{Basis, Blend, Link, Part, Predictor, Warp};
 
 use crate::data::{Encoding, Task, class_of};
 use crate::event::Cancel;

@@ -26,6 +26,24 @@ pub struct Predictor {
     /// Outputs.
     pub intercept: Array1<f64>,
     pub link: Link,
+    /// How `auto` put this model together; predictions do not need it, but a refit does.
+    pub blend: Option<Blend>,
+}
+
+/// A weighted sum of a line and of feature models. The rest of the weight is a constant's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Blend {
+    pub linear: f64,
+    /// In the order of their frequencies.
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    pub width: usize,
+    pub weight: f64,
+    /// λN.
+    pub shift: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +73,16 @@ pub struct Warp {
     pub to: Array2<f64>,
 }
 
+impl Basis {
+    /// The frequencies or the centres: width × d.
+    pub fn points(&self) -> ArrayView2<'_, f64> {
+        match self {
+            Self::Features(features) => features.frequencies.view(),
+            Self::Kernel { centres, .. } => centres.view(),
+        }
+    }
+}
+
 impl Warp {
     pub fn apply(&self, x: ArrayView2<f64>) -> Array2<f64> {
         let mut warped = x.as_standard_layout().into_owned();
@@ -81,7 +109,7 @@ impl Warp {
 impl Predictor {
     /// basis(x)·amplitudes + intercept.
     pub fn new(basis: Basis, amplitudes: Array2<f64>, intercept: Array1<f64>) -> Self {
-        Self { warp: None, basis, amplitudes, linear: None, intercept, link: Link::Identity }
+        Self { warp: None, basis, amplitudes, linear: None, intercept, link: Link::Identity, blend: None }
     }
 
     /// N × d to N × outputs, on all cores. A row's result does not depend on the other rows.
@@ -119,10 +147,7 @@ impl Predictor {
 
     /// The number of frequencies or centres.
     pub fn width(&self) -> usize {
-        match &self.basis {
-            Basis::Features(features) => features.width(),
-            Basis::Kernel { centres, .. } => centres.nrows(),
-        }
+        self.basis.points().nrows()
     }
 }
 

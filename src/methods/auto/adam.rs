@@ -1,0 +1,37 @@
+//! Adam with short memories, for a few dozen expensive steps.
+
+use ndarray::{Array2, Zip};
+use serde::{Deserialize, Serialize};
+
+/// A matrix that is being learnt.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Learnt {
+    pub value: Array2<f64>,
+    first: Array2<f64>,
+    second: Array2<f64>,
+    steps: i32,
+}
+
+const FIRST_DECAY: f64 = 0.8;
+const SECOND_DECAY: f64 = 0.95;
+
+impl Learnt {
+    pub fn new(value: Array2<f64>) -> Self {
+        Self { first: Array2::zeros(value.dim()), second: Array2::zeros(value.dim()), value, steps: 0 }
+    }
+
+    /// Moves each entry by about `rate`; if `by_row`, each row's entries keep their proportions.
+    pub fn descend(&mut self, gradient: &Array2<f64>, rate: f64, by_row: bool) {
+        self.steps += 1;
+        let mut squares = gradient.pow2();
+        if by_row {
+            squares.rows_mut().into_iter().for_each(|mut row| {let m=row.mean().unwrap_or(0.0); row.fill(m)});
+        }
+        self.first = FIRST_DECAY * &self.first + (1.0 - FIRST_DECAY) * gradient;
+        self.second = SECOND_DECAY * &self.second + (1.0 - SECOND_DECAY) * squares;
+        let gain = rate * (1.0 - SECOND_DECAY.powi(self.steps)).sqrt() / (1.0 - FIRST_DECAY.powi(self.steps));
+        Zip::from(&mut self.value).and(&self.first).and(&self.second).for_each(|value, first, second| {
+            *value -= gain * first / (second.sqrt() + 1e-8);
+        });
+    }
+}
