@@ -44,6 +44,25 @@ impl Rows {
         self.weights.as_ref().map_or(1.0, |weights| weights[row])
     }
 
+    /// The weighted mean of each input.
+    pub fn input_means(&self) -> Array1<f64> {
+        self.means(&self.x)
+    }
+
+    /// The weighted mean of each target.
+    pub fn target_means(&self) -> Array1<f64> {
+        self.means(&self.y)
+    }
+
+    fn means(&self, of: &Array2<f64>) -> Array1<f64> {
+        let (mut sums, mut mass) = (vec![0.0; of.ncols()], 0.0);
+        for (n, row) in of.rows().into_iter().enumerate() {
+            mass += self.weight(n);
+            sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += self.weight(n) * value);
+        }
+        Array1::from(sums) / mass
+    }
+
     pub fn shape(&self, task: Task) -> Shape {
         Shape { rows: self.len(), dim: self.x.ncols(), outputs: self.y.ncols(), task }
     }

@@ -1,5 +1,6 @@
 //! The design matrix F, made a block of rows at a time and never held whole.
 
+use std::f64::consts::TAU;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
@@ -161,8 +162,9 @@ impl<T: Real> Block<'_, T> {
     }
 
     /// Adds the gradient of Σ u ⊙ (F·amplitudes) by the frequencies of `cos-sin` features to
-    /// `gradient`, which is K × d.
-    pub fn add_frequency_gradient(&self, u: &[T], amplitudes: &Packed<T>, gradient: &mut Array2<f64>) {
+    /// `gradient`, which is K × d. Unless `by_inputs` is empty, its rows × d get the gradient by x.
+    pub fn add_frequency_gradient(&self, u: &[T], amplitudes: &Packed<T>, gradient: &mut Array2<f64>, by_inputs: &mut [f64]) {
+        by_inputs.fill(0.0);
         let design = self.design;
         let (part_tiles, len) = (design.part_tiles(), design.row_tiles());
         let outputs = amplitudes.0.len() / len;
@@ -184,6 +186,12 @@ impl<T: Real> Block<'_, T> {
                     b.multiply(s, &row[t]);
                     b.add_scaled(s, T::of(-1.0), &a);
                     by_phase[r] = b;
+                }
+                let weights = &design.weights[t * (design.dim + 1)..];
+                for (r, row) in by_inputs.chunks_exact_mut(design.dim).enumerate() {
+                    for j in 0..design.dim {
+                        row[j] += TAU * dots(s, &by_phase[r..=r], [&weights[j..=j]])[0].wide();
+                    }
                 }
                 for (j, mut column) in gradient.columns_mut().into_iter().enumerate() {
                     let sum = columns.times(s, j, &by_phase);

@@ -32,7 +32,7 @@ impl Descent {
     pub fn new(job: Job) -> Self {
         let job = fixed::with_scale(job);
         let (features, rows) = (fixed::draw(&job), &job.train);
-        let target_means = Array1::from_shape_fn(rows.len(), |n| rows.weight(n) / rows.len() as f64).dot(&rows.y);
+        let target_means = rows.target_means();
         let amplitudes = Array2::zeros((features.columns(), target_means.len()));
         let state = State { step: 0, amplitudes, intercept: Array1::zeros(target_means.len()), first_slope: 0.0 };
         Self { job, features, target_means, operator: None, state }

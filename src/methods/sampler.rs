@@ -97,10 +97,8 @@ impl Sampler {
         });
         let solves = if self.batch().is_some() { 1 } else { planned_solves(settings, train.x.ncols()) };
         let ridge = self.ridge.insert(Ridge::new(rows, settings.ridge_options(solves)));
-        ridge.planner = self.state.planner.clone();
-        if solves == 1 {
-            ridge.planner.forget_rows();
-        }
+        let planner = &self.state.planner;
+        ridge.planner = if solves == 1 { planner.for_other_rows() } else { planner.clone() };
     }
 
     fn solve(&mut self, features: &Features, tune: bool, progress: &mut Progress, cancel: &Cancel) -> Result<Solution> {

@@ -7,7 +7,7 @@ use super::*;
 use crate::features::normals;
 use crate::oracle::{self, ACTIVATIONS, relative_gap, rng, smooth_rows};
 
-fn job(settings: Value, train: &Arc<Rows>, task: Task) -> Job {
+pub fn job(settings: Value, train: &Arc<Rows>, task: Task) -> Job {
     Job { settings: serde_json::from_value(settings).unwrap(), train: train.clone(), task, seed: 5 }
 }
 
@@ -20,7 +20,7 @@ fn finish(stepper: &mut dyn Stepper) -> Vec<Progress> {
     steps
 }
 
-fn fit(settings: Value, train: &Arc<Rows>, task: Task) -> (Predictor, Vec<Progress>) {
+pub fn fit(settings: Value, train: &Arc<Rows>, task: Task) -> (Predictor, Vec<Progress>) {
     let mut stepper = stepper(job(settings, train, task)).unwrap();
     let steps = finish(&mut *stepper);
     (stepper.predictor().unwrap(), steps)
@@ -30,7 +30,7 @@ fn predict(model: &Predictor, rows: &Rows) -> Array2<f64> {
     model.predict(rows.x.view(), &Cancel::default()).unwrap()
 }
 
-fn mse(model: &Predictor, rows: &Rows) -> f64 {
+pub fn mse(model: &Predictor, rows: &Rows) -> f64 {
     (predict(model, rows) - &rows.y).pow2().mean().unwrap()
 }
 

@@ -9,7 +9,7 @@ use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 
 use super::calibration::LEVELS;
-use super::{Basis, Calibration, Link, Model, Predictor, Warp};
+use super::{Basis, Blend, Calibration, Link, Model, Predictor, Warp};
 use crate::data::fetch::write_atomically;
 use crate::data::{Coding, Encoding, Scaling, Target, Task};
 use crate::features::{Activation, Features, Kernel};
@@ -24,6 +24,7 @@ struct Header {
     format_version: u64,
     basis: BasisHeader,
     link: Link,
+    blend: Option<Blend>,
     temperature: Option<f64>,
     encoding: Encoding,
 }
@@ -53,7 +54,7 @@ impl Model {
 
     /// The file's content, for callers that need no sync.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let Predictor { warp, basis, amplitudes, linear, intercept, link } = &self.predictor;
+        let Predictor { warp, basis, amplitudes, linear, intercept, link, blend } = &self.predictor;
         let mut arrays: Vec<(&str, ArrayViewD<f64>)> = vec![
             ("amplitudes", amplitudes.view().into_dyn()),
             ("intercept", intercept.view().into_dyn()),
@@ -83,7 +84,7 @@ impl Model {
 
         let encoding = self.encoding.clone();
         let header =
-            Header { format_version: FORMAT_VERSION, basis, link: *link, temperature, encoding };
+            Header { format_version: FORMAT_VERSION, basis, link: *link, blend: blend.clone(), temperature, encoding };
         let json = serde_json::to_string(&header).map_err(Error::failed)?;
         let bytes: Vec<Vec<u8>> = arrays
             .iter()
@@ -102,7 +103,7 @@ impl Model {
     }
 
     pub(super) fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let Header { basis, link, temperature, encoding, .. } = header(bytes)?;
+        let Header { basis, link, blend, temperature, encoding, .. } = header(bytes)?;
         check_encoding(&encoding)?;
         let tensors = Tensors(SafeTensors::deserialize(bytes).map_err(damaged)?);
         let (dim, outputs) = (Some(encoding.dim()), Some(encoding.outputs()));
@@ -134,7 +135,12 @@ impl Model {
             linear: tensors.optional("linear", &[dim, outputs])?,
             intercept: tensors.get("intercept", &[outputs])?,
             link,
+            blend,
         };
+        let parts = predictor.blend.iter().flat_map(|blend| &blend.parts);
+        if parts.fold(0, |sum: usize, part| sum.saturating_add(part.width)) > predictor.width() {
+            return Err(damaged("its blend is wider than its frequencies"));
+        }
         let calibration = match encoding.task() {
             Task::Regress => {
                 tensors.optional("error_bounds", &[Some(LEVELS), outputs])?.map(Calibration::Errors)

@@ -84,6 +84,18 @@ impl Basis {
 }
 
 impl Warp {
+    /// The knots on either side of `x`, and how far it is from the first to the second.
+    #[inline]
+    pub(crate) fn locate(from: &[f64], x: f64) -> (usize, usize, f64) {
+        if x <= from[0] {
+            return (0, 0, 0.0);
+        }
+        match from.partition_point(|&knot| knot < x).max(1) {
+            i if i == from.len() => (i - 1, i - 1, 0.0),
+            i => (i - 1, i, (x - from[i - 1]) / (from[i] - from[i - 1])),
+        }
+    }
+
     pub fn apply(&self, x: ArrayView2<f64>) -> Array2<f64> {
         let mut warped = x.as_standard_layout().into_owned();
         let (from, to) = (self.from.as_standard_layout(), self.to.as_standard_layout());
@@ -94,11 +106,8 @@ impl Warp {
         shares.into_par_iter().for_each(|mut share| {
             for (column, (from, to)) in share.columns_mut().into_iter().zip(maps.clone()) {
                 for x in column {
-                    *x = match from.partition_point(|knot| knot < x) {
-                        0 => to[0],
-                        i if i == knots => to[i - 1],
-                        i => to[i] - (from[i] - *x) / (from[i] - from[i - 1]) * (to[i] - to[i - 1]),
-                    };
+                    let (below, above, share) = Self::locate(from, *x);
+                    *x = to[below] + share * (to[above] - to[below]);
                 }
             }
         });

@@ -23,20 +23,12 @@ pub struct Linear {
 impl Linear {
     pub fn fit(rows: &Rows, cancel: &Cancel) -> Result<Self> {
         let (count, dim, outputs) = (rows.len(), rows.x.ncols(), rows.y.ncols());
-        let weights = Array1::from_shape_fn(count, |n| rows.weight(n));
-        let mean = |of: &Array2<f64>| {
-            let sum = of.rows().into_iter().zip(&weights).fold(Array1::zeros(of.ncols()), |mut sum, (row, &w)| {
-                sum.scaled_add(w, &row);
-                sum
-            });
-            sum / weights.sum()
-        };
-        let (x_mean, y_mean) = (mean(&rows.x), mean(&rows.y));
+        let (x_mean, y_mean) = (rows.input_means(), rows.target_means());
         // The lower triangle of [X Y]ᵀW[X Y], centred.
         let mut moments = Mat::<f64>::zeros(dim + outputs, dim + outputs);
         for range in spans(0..count, 1024) {
             cancel.check()?;
-            let roots: Vec<f64> = range.clone().map(|n| weights[n].sqrt()).collect();
+            let roots: Vec<f64> = range.clone().map(|n| rows.weight(n).sqrt()).collect();
             let block = Mat::from_fn(dim + outputs, range.len(), |j, i| {
                 let n = range.start + i;
                 roots[i] * if j < dim { rows.x[(n, j)] - x_mean[j] } else { rows.y[(n, j - dim)] - y_mean[j - dim] }

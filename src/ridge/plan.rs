@@ -158,9 +158,9 @@ impl Planner {
         route
     }
 
-    /// Keeps only the lessons that carry over to other rows.
-    pub fn forget_rows(&mut self) {
-        self.layout = None;
+    /// The lessons that carry over to other rows.
+    pub fn for_other_rows(&self) -> Self {
+        Self { layout: None, ..self.clone() }
     }
 
     /// Makes the next solve use double precision.

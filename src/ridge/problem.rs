@@ -28,13 +28,9 @@ impl Problem {
     pub fn new(rows: Arc<Rows>, options: Options) -> Self {
         let (count, dim) = rows.x.dim();
         let mass = (0..count).map(|n| rows.weight(n)).sum::<f64>();
-        let sum = |column: ArrayView1<f64>, term: &dyn Fn(f64) -> f64| {
-            column.iter().enumerate().map(|(n, &y)| rows.weight(n) * term(y)).sum::<f64>()
-        };
-        let mean = |column| if options.intercept { sum(column, &|y| y) / mass } else { 0.0 };
-        let target_means: Array1<f64> = rows.y.columns().into_iter().map(mean).collect();
-        let targets = rows.y.columns().into_iter().zip(&target_means);
-        let target_squares = targets.map(|(column, mean)| sum(column, &|y| (y - mean).powi(2))).sum();
+        let target_means = rows.target_means() * f64::from(options.intercept);
+        let squares = |((n, o), y): ((usize, usize), &f64)| rows.weight(n) * (y - target_means[o]).powi(2);
+        let target_squares = rows.y.indexed_iter().map(squares).sum();
 
         let (mut squares, mut peaks, mut nonzero) = (vec![0.0; dim], vec![0.0f64; dim], 0usize);
         for row in rows.x.as_standard_layout().as_slice().unwrap_or_default().chunks_exact(dim.max(1)) {

@@ -1,6 +1,6 @@
 //! Adam with short memories, for a few dozen expensive steps.
 
-use ndarray::{Array2, Zip};
+use ndarray::{Array2, Axis, Zip};
 use serde::{Deserialize, Serialize};
 
 /// A matrix that is being learnt.
@@ -20,13 +20,19 @@ impl Learnt {
         Self { first: Array2::zeros(value.dim()), second: Array2::zeros(value.dim()), value, steps: 0 }
     }
 
-    /// Moves each entry by about `rate`; if `by_row`, each row's entries keep their proportions.
-    pub fn descend(&mut self, gradient: &Array2<f64>, rate: f64, by_row: bool) {
+    /// Moves each entry by about `rate`.
+    pub fn descend(&mut self, gradient: &Array2<f64>, rate: f64) {
+        self.update(gradient, gradient.pow2(), rate);
+    }
+
+    /// Moves each row along its own gradient, by about `rate` for each of its entries.
+    pub fn descend_by_rows(&mut self, gradient: &Array2<f64>, rate: f64) {
+        let squares = gradient.pow2().sum_axis(Axis(1)) / gradient.ncols() as f64;
+        self.update(gradient, squares.insert_axis(Axis(1)), rate);
+    }
+
+    fn update(&mut self, gradient: &Array2<f64>, squares: Array2<f64>, rate: f64) {
         self.steps += 1;
-        let mut squares = gradient.pow2();
-        if by_row {
-            squares.rows_mut().into_iter().for_each(|mut row| {let m=row.mean().unwrap_or(0.0); row.fill(m)});
-        }
         self.first = FIRST_DECAY * &self.first + (1.0 - FIRST_DECAY) * gradient;
         self.second = SECOND_DECAY * &self.second + (1.0 - SECOND_DECAY) * squares;
         let gain = rate * (1.0 - SECOND_DECAY.powi(self.steps)).sqrt() / (1.0 - FIRST_DECAY.powi(self.steps));

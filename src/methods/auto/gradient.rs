@@ -11,65 +11,56 @@ use crate::data::Rows;
 use crate::event::Cancel;
 use crate::features::simd::Real;
 use crate::features::{Design, Features, spans};
+use crate::model::Warp;
 use crate::ridge::{Posterior, fold_rows};
 
-/// K × d. `caution` weighs the determinant, which penalises fitting noise.
-pub fn by_frequency(rows: &Rows, features: &Features, posterior: &Posterior, caution: f64, cancel: &Cancel) -> Result<Array2<f64>> {
+pub struct Gradient {
+    /// K × d.
+    pub by_frequency: Array2<f64>,
+    /// By the heights of the warp's knots: d × knots.
+    pub by_knot: Array2<f64>,
+}
+
+/// Without the `determinant`, this is the gradient of the penalised squared error. `bent` is the warp that gave
+/// `rows`, with its inputs, where that is learnt too.
+pub fn gradient(rows: &Rows, bent: Option<(&Warp, &Array2<f64>)>, features: &Features, posterior: &Posterior, determinant: bool, cancel: &Cancel) -> Result<Gradient> {
+    let ((width, dim), knots) = (features.frequencies.dim(), bent.map_or(0, |(warp, _)| warp.from.ncols()));
     let Posterior { solution, draws, draw_intercepts, evidence } = posterior;
-    let (outputs, probes) = (rows.y.ncols(), draws.ncols());
+    let (outputs, probes) = (rows.y.ncols(), if determinant { draws.ncols() } else { 0 });
     let misfit = evidence.residual_squares.max(0.0) + evidence.lambda * evidence.mass * evidence.amplitude_squares;
     let by_residual = evidence.rows / misfit.max(1e-30);
     let design = Design::<f32>::new(features);
-    let amplitudes = design.pack(concatenate![Axis(1), solution.amplitudes, *draws].view());
+    let amplitudes = design.pack(concatenate![Axis(1), solution.amplitudes, draws.slice(s![.., ..probes])].view());
     let intercepts = concatenate![Axis(0), solution.intercept, *draw_intercepts];
-    fold_rows(rows.len(), |share| {
+    let both = fold_rows(rows.len(), |share| {
         let mut gradient = Array2::zeros(features.frequencies.dim());
-        let (mut block, mut u) = (design.block(), Vec::new());
+        let mut by_knot = Array2::zeros((knots, dim));
+        let (mut block, mut u, mut by_inputs) = (design.block(), Vec::new(), Vec::new());
         for range in spans(share, if rows.x.ncols() > 64 { 256 } else { 48 }) {
             cancel.check()?;
             block.fill(rows.x.slice(s![range.clone(), ..]));
             block.forward(&amplitudes, &mut u);
-            for (values, n) in u.chunks_exact_mut(outputs + probes).zip(range) {
+            for (values, n) in u.chunks_exact_mut(outputs + probes).zip(range.clone()) {
                 for (c, value) in values.iter_mut().enumerate() {
                     let fitted = value.wide() + intercepts[c];
-                    let slope = if c < outputs { by_residual * (fitted - rows.y[(n, c)]) } else { caution * fitted / probes as f64 };
+                    let slope = if c < outputs { by_residual * (fitted - rows.y[(n, c)]) } else { fitted / probes as f64 };
                     *value = (rows.weight(n) * slope) as f32;
                 }
             }
-            block.add_frequency_gradient(&u, &amplitudes, &mut gradient);
+            by_inputs.resize(if bent.is_some() { range.len() * dim } else { 0 }, 0.0);
+            block.add_frequency_gradient(&u, &amplitudes, &mut gradient, &mut by_inputs);
+            let Some((warp, x)) = bent else { continue };
+            for (j, from) in warp.from.rows().into_iter().enumerate() {
+                let from = from.to_slice().expect("a new warp is contiguous");
+                for (slope, n) in by_inputs[j..].iter().step_by(dim).zip(range.clone()) {
+                    let (below, above, share) = Warp::locate(from, x[(n, j)]);
+                    by_knot[(below, j)] += (1.0 - share) * slope;
+                    by_knot[(above, j)] += share * slope;
+                }
+            }
         }
-        Ok(gradient)
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use nalgebra::DMatrix;
-
-    use super::*;
-    use crate::features::{Activation, normals};
-    use crate::oracle::{self, relative_gap, rng, smooth_rows};
-    use crate::ridge::{Options, Ridge};
-
-    #[test]
-    fn the_gradient_matches_finite_differences_of_the_marginal_likelihood() {
-        let (rows, lambda, cancel) = (smooth_rows(60, 2, 2, 1), 1e-2, Cancel::default());
-        let features = Features::unbiased(Activation::CosSin, normals((5, 2), &mut rng(2)));
-        let centred = |a: &Array2<f64>| {
-            let means = a.mean_axis(Axis(0)).unwrap();
-            DMatrix::from_fn(a.nrows(), a.ncols(), |n, c| a[(n, c)] - means[c])
-        };
-        let loss = |at: (usize, usize), nudge: f64| {
-            let mut features = features.clone();
-            features.frequencies[at] += nudge;
-            let (f, y) = (centred(&oracle::design(&features, rows.x.view())), centred(&rows.y));
-            let a = f.tr_mul(&f) + DMatrix::identity(10, 10) * lambda * 60.0;
-            let beta = a.clone().lu().solve(&f.tr_mul(&y)).unwrap();
-            30.0 * ((&f * &beta - y).norm_squared() + lambda * 60.0 * beta.norm_squared()).ln() + 0.5 * a.determinant().ln()
-        };
-        let expected = Array2::from_shape_fn((5, 2), |at| (loss(at, 1e-6) - loss(at, -1e-6)) / 2e-6);
-        let posterior = Ridge::new(rows.clone(), Options::default()).posterior(&features, lambda, 8000, &mut rng(3), &cancel).unwrap();
-        let gap = |caution| relative_gap(&by_frequency(&rows, &features, &posterior, caution, &cancel).unwrap(), &expected);
-        assert!(gap(1.0) < 0.01 && gap(0.0) > 0.03, "{} {}", gap(1.0), gap(0.0));
-    }
+        Ok(concatenate![Axis(0), gradient, by_knot])
+    })?;
+    let (by_frequency, by_knot) = both.view().split_at(Axis(0), width);
+    Ok(Gradient { by_frequency: by_frequency.to_owned(), by_knot: by_knot.t().to_owned() })
 }

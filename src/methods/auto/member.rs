@@ -1,49 +1,56 @@
-//! One member of the blend: learn a metric, then move each frequency, then solve on every row.
+//! One member of the blend: it learns a metric with half its frequencies, and then moves them all.
 
 use std::sync::Arc;
 
-use ndarray::{Array2, Axis, concatenate};
+use ndarray::{Array1, Array2, Axis, concatenate};
 use rand::seq::{IndexedRandom, index};
 use rand::{Rng, RngExt};
 use rand_distr::ChiSquared;
 use serde::{Deserialize, Serialize};
 
 use super::adam::Learnt;
-use super::{gradient, knob};
+use super::bends::Bends;
+use super::gradient::{Gradient, gradient};
+use super::{TOLERANCE, blend, warp};
 use crate::Result;
 use crate::data::Rows;
 use crate::event::Cancel;
 use crate::features::{Activation, Features, normals};
 use crate::methods::predictor;
-use crate::model::Predictor;
+use crate::model::{Predictor, Warp};
 use crate::ridge::{Options, Planner, Ridge};
 
-/// The most inputs for which a rotation, with its d² numbers, is learnt.
-const MOST_ROTATED: usize = 64;
-/// Amplitudes need no more than this for a gradient or a prediction.
-pub const TOLERANCE: f64 = 0.1;
+/// The most inputs for which a rotation or a warp, with their many numbers, are learnt.
+const MOST_SHAPED_INPUTS: usize = 64;
+const ROWS_PER_FREQUENCY: usize = 16;
+const LEAST_BATCH: usize = 2000;
+const PROBES: usize = 8;
+const LEAST_LAMBDA: f64 = 1e-9;
+/// A step has made progress if it cuts the validation error by this share.
+const PROGRESS: f64 = 0.005;
 
 /// What a member's first frequencies look like.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Kind {
     /// Every frequency touches every input.
     Dense,
-    /// Most frequencies touch one to three inputs, which suits sums of simple effects.
+    /// Three in four touch one to three inputs, which suits sums of simple effects.
     Sparse,
 }
 
 impl Kind {
     /// Heavy-tailed (Student t) base frequencies.
     fn draw(self, (width, dim): (usize, usize), rng: &mut impl Rng) -> Array2<f64> {
-        let freedom = if self == Self::Dense { knob("nud", 3.0) } else { knob("nus", 2.0) };
+        let freedom = if self == Self::Dense { 3.0 } else { 2.0 };
         let spread = ChiSquared::new(freedom).expect("the degrees of freedom are positive");
         let mut base = normals((width, dim), rng);
         for (k, mut frequency) in base.rows_mut().into_iter().enumerate() {
-            frequency *= (freedom / rng.sample(spread)).sqrt().min(knob("tail", 30.0));
-            if self == Self::Sparse && k % 4 > 0 && k % 4 < dim {
-                let mut mask = ndarray::Array1::zeros(dim);
-                for j in index::sample(rng, dim, k % 4) {
-                    mask[j] = (dim as f64 / (k % 4) as f64).sqrt();
+            frequency *= f64::sqrt(freedom / rng.sample(spread)).min(30.0);
+            let touched = k % 4;
+            if self == Self::Sparse && (1..dim).contains(&touched) {
+                let mut mask = Array1::zeros(dim);
+                for j in index::sample(rng, dim, touched) {
+                    mask[j] = (dim as f64 / touched as f64).sqrt();
                 }
                 frequency *= &mask;
             }
@@ -54,12 +61,43 @@ impl Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Phase {
+    /// Learn the scales, the rotation and the warp by the marginal likelihood.
     Metric,
+    /// Move every frequency by the penalised squared error.
     Move,
-    Done,
 }
 
-/// Frequencies W = base·rotation·diag(exp(log_scales)).
+struct Schedule {
+    /// The share of their full rates that the scales, the rotation and the warp move at.
+    metric_pace: f64,
+    /// Steps at full heat, whatever the validation rows say.
+    hot_steps: usize,
+    least_steps: usize,
+    most_steps: usize,
+    /// The heat at which the phase ends.
+    cold: f64,
+}
+
+impl Phase {
+    fn schedule(self) -> Schedule {
+        match self {
+            Self::Metric => Schedule { metric_pace: 1.0, hot_steps: 12, least_steps: 20, most_steps: 80, cold: 0.3 },
+            Self::Move => Schedule { metric_pace: 0.3, hot_steps: 0, least_steps: 0, most_steps: 40, cold: 0.2 },
+        }
+    }
+}
+
+/// The model of one step, fitted to that step's batch.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Attempt {
+    pub model: Predictor,
+    /// λN, which stays put when the rows change.
+    pub shift: f64,
+    pub validation_errors: Array2<f64>,
+    pub validation_error: f64,
+}
+
+/// Frequencies W = base·rotation·diag(exp(log_scales)), on warped inputs.
 #[derive(Serialize, Deserialize)]
 pub struct Member {
     pub kind: Kind,
@@ -68,107 +106,124 @@ pub struct Member {
     base: Learnt,
     rotation: Option<Learnt>,
     log_scales: Learnt,
-    /// λN, which stays put when the rows change.
+    warp: Warp,
+    bends: Option<Bends>,
     shift: f64,
     planner: Planner,
+    /// Within the phase.
     step: usize,
-    /// Steps since the validation error last fell by much, and the error then.
-    stalled: (usize, f64),
-    /// The least validation error of this phase, with its frequencies and λN.
-    best: Option<(f64, Features, f64)>,
-}
-
-/// The model of one step.
-pub struct Trial {
-    pub model: Predictor,
-    pub validation_error: f64,
-    pub solver: &'static str,
+    /// The factor on every rate. It falls with each step that makes no progress.
+    heat: f64,
+    error_to_beat: f64,
+    /// The best attempt with all the frequencies.
+    best: Option<Attempt>,
 }
 
 impl Member {
-    pub fn new(kind: Kind, width: usize, dim: usize, rows: usize, rng: &mut impl Rng) -> Self {
-        let rotates = kind == Kind::Dense && (2..=MOST_ROTATED).contains(&dim) && rows >= 10 * dim * dim / 4;
-        let first = (width / knob("narrow", 2.0) as usize).max(knob("minfirst", 128.0) as usize).min(width);
+    /// The member learns `warp` further if `bends`.
+    pub fn new(kind: Kind, width: usize, warp: Warp, bends: bool, rows: usize, rng: &mut impl Rng) -> Self {
+        let dim = warp.from.nrows();
+        let rotates = kind == Kind::Dense && (2..=MOST_SHAPED_INPUTS).contains(&dim) && 2 * rows >= 5 * dim * dim;
+        let first_width = (width / 2).max(128).min(width);
         Self {
             kind,
             phase: Phase::Metric,
             width,
-            base: Learnt::new(kind.draw((first, dim), rng)),
+            base: Learnt::new(kind.draw((first_width, dim), rng)),
             rotation: rotates.then(|| Learnt::new(Array2::eye(dim))),
             log_scales: Learnt::new(Array2::from_elem((1, dim), (0.7 / (dim as f64).sqrt()).ln())),
-            shift: 0.1 * first as f64,
+            bends: (bends && dim <= MOST_SHAPED_INPUTS).then(|| Bends::new(warp.clone())),
+            warp,
+            shift: 0.1 * first_width as f64,
             planner: Planner::default(),
             step: 0,
-            stalled: (0, f64::INFINITY),
+            heat: 1.0,
+            error_to_beat: f64::MAX,
             best: None,
         }
     }
 
+    /// The rows that a step of `width` frequencies works on, given enough.
+    pub fn batch_rows(width: usize) -> usize {
+        (ROWS_PER_FREQUENCY * width).max(LEAST_BATCH)
+    }
+
     fn features(&self) -> Features {
-        let rotated = self.rotation.as_ref().map_or_else(|| self.base.value.clone(), |rotation| self.base.value.dot(&rotation.value));
+        let base = &self.base.value;
+        let rotated = self.rotation.as_ref().map_or_else(|| base.clone(), |rotation| base.dot(&rotation.value));
         Features::unbiased(Activation::CosSin, rotated * self.log_scales.value.exp())
     }
 
     /// Solves on a batch of the `training` rows, scores that model, and takes a gradient step.
-    pub fn step(&mut self, rows: &Rows, training: &[usize], validation: &Rows, rng: &mut impl Rng, cancel: &Cancel) -> Result<Trial> {
+    /// Gives the model and the solver's name.
+    pub fn step(&mut self, rows: &Rows, training: &[usize], validation: &Rows, rng: &mut impl Rng, cancel: &Cancel) -> Result<(Attempt, &'static str)> {
         let features = self.features();
-        let per_column = if self.phase == Phase::Metric { knob("rows1", 8.0) } else { knob("rows2", 8.0) };
-        let picks: Vec<usize> = training.sample(rng, (per_column * features.columns() as f64).max(2000.0) as usize).copied().collect();
-        let batch = Arc::new(rows.select(&picks));
+        let picks: Vec<usize> = training.sample(rng, Self::batch_rows(features.width())).copied().collect();
+        let raw = rows.select(&picks);
+        let (batch, count) = (Arc::new(warp::rows(&self.warp, &raw)), picks.len() as f64);
         let mut ridge = Ridge::new(batch.clone(), Options { tolerance: TOLERANCE, ..Options::default() });
-        ridge.planner = self.planner.clone();
-        ridge.planner.forget_rows();
-        let posterior = ridge.posterior(&features, self.shift / batch.len() as f64, knob("probes", 8.0) as usize, rng, cancel)?;
-        let caution = if self.phase == Phase::Metric { 1.0 } else { knob("caution", 1.0) };
-        let gradient = gradient::by_frequency(&batch, &features, &posterior, caution, cancel)?;
-        let solver = posterior.solution.solver;
-        let model = predictor(&features, posterior.solution);
-        let validation_error = super::blend::mean_square(&(model.predict(validation.x.view(), cancel)? - &validation.y), validation);
+        ridge.planner = self.planner.for_other_rows();
+        let posterior = ridge.posterior(&features, self.shift / count, PROBES, rng, cancel)?;
+        let bent = self.bends.as_ref().map(|_| (&self.warp, &raw.x));
+        let gradient = gradient(&batch, bent, &features, &posterior, self.phase == Phase::Metric, cancel)?;
+
+        let (evidence, solver) = (posterior.evidence, posterior.solution.solver);
+        let model = Predictor { warp: Some(self.warp.clone()), ..predictor(&features, posterior.solution) };
+        let validation_errors = model.predict(validation.x.view(), cancel)? - &validation.y;
+        let validation_error = blend::mean_product(&validation_errors, &validation_errors, validation);
+        let attempt = Attempt { model, shift: evidence.lambda * count, validation_errors, validation_error };
+        if self.phase == Phase::Move && self.best.as_ref().is_none_or(|best| validation_error < best.validation_error) {
+            self.best = Some(attempt.clone());
+        }
 
         self.planner = ridge.planner;
+        self.shift = evidence.next_lambda(2.0).max(LEAST_LAMBDA) * count;
         self.step += 1;
-        if self.best.as_ref().is_none_or(|(least, ..)| validation_error < *least) && self.phase == Phase::Move {
-            self.best = Some((validation_error, features.clone(), posterior.evidence.lambda * batch.len() as f64));
+        if validation_error < self.error_to_beat || self.step < self.phase.schedule().hot_steps {
+            (self.heat, self.error_to_beat) = ((1.1 * self.heat).min(1.0), (1.0 - PROGRESS) * validation_error);
+        } else {
+            self.heat *= 0.8;
         }
-        self.stalled = if validation_error < (1.0 - knob("gain", 0.005)) * self.stalled.1 { (0, validation_error) } else { (self.stalled.0 + 1, self.stalled.1) };
-        self.shift = posterior.evidence.next_lambda(2.0).max(knob("floor", 1e-9)) * batch.len() as f64;
         self.descend(&gradient, &features.frequencies);
-        self.advance(rng);
-        Ok(Trial { model, validation_error, solver })
+        if self.phase == Phase::Metric && self.phase_is_over() {
+            self.widen(rng);
+        }
+        Ok((attempt, solver))
     }
 
-    fn descend(&mut self, gradient: &Array2<f64>, frequencies: &Array2<f64>) {
-        let dim = frequencies.ncols() as f64;
-        let by_rotated = gradient * &self.log_scales.value.exp();
-        let by_base = self.rotation.as_ref().map_or_else(|| by_rotated.clone(), |rotation| by_rotated.dot(&rotation.value.t()));
-        let pace = if self.phase == Phase::Metric { 1.0 } else { knob("pace2", 0.0) };
+    fn descend(&mut self, gradient: &Gradient, frequencies: &Array2<f64>) {
+        let pace = self.heat * self.phase.schedule().metric_pace;
+        let mut by_base = &gradient.by_frequency * &self.log_scales.value.exp();
         if let Some(rotation) = &mut self.rotation {
-            rotation.descend(&self.base.value.t().dot(&by_rotated), pace * knob("rrot", 0.1) / dim.sqrt(), false);
+            let by_rotation = self.base.value.t().dot(&by_base);
+            by_base = by_base.dot(&rotation.value.t());
+            rotation.descend(&by_rotation, pace * 0.1 / (frequencies.ncols() as f64).sqrt());
         }
-        let by_scales = (gradient * frequencies).sum_axis(Axis(0)).insert_axis(Axis(0));
-        // With many inputs each scale is known too poorly to move alone.
-        self.log_scales.descend(&by_scales, pace * knob("rscale", 0.15), false);
-        self.log_scales.value.mapv_inplace(|scale| scale.clamp(-20.0, 8.0));
+        let by_scales = (&gradient.by_frequency * frequencies).sum_axis(Axis(0)).insert_axis(Axis(0));
+        self.log_scales.descend(&by_scales, pace * 0.15);
+        if let Some(bends) = &mut self.bends {
+            bends.descend(&gradient.by_knot, pace * 0.1);
+            self.warp = bends.warp();
+        }
         if self.phase == Phase::Move {
-            let by_base = if knob("mask", 0.0) > 0.0 { by_base * self.base.value.mapv(|z| f64::from(z != 0.0)) } else { by_base };
-            self.base.descend(&by_base, knob("rmove", 0.06), knob("byrow", 0.0) > 0.0);
+            self.base.descend_by_rows(&by_base, self.heat * 0.15);
         }
     }
 
-    fn advance(&mut self, rng: &mut impl Rng) {
-        let (step, stalled) = (self.step as f64, self.stalled.0 as f64);
-        if self.phase == Phase::Metric && (step >= knob("max1", 80.0) || (step >= knob("min1", 20.0) && stalled >= knob("pat1", 4.0))) {
-            let (held, dim) = self.base.value.dim();
-            self.base = Learnt::new(concatenate![Axis(0), self.base.value, self.kind.draw((self.width - held, dim), rng)]);
-            self.shift *= self.width as f64 / held as f64;
-            (self.phase, self.step, self.stalled) = (Phase::Move, 0, (0, f64::INFINITY));
-        } else if self.phase == Phase::Move && (step >= knob("max2", 40.0) || stalled >= knob("pat2", 6.0)) {
-            self.phase = Phase::Done;
-        }
+    fn phase_is_over(&self) -> bool {
+        let schedule = self.phase.schedule();
+        self.step >= schedule.most_steps || (self.step >= schedule.least_steps && self.heat < schedule.cold)
     }
 
-    /// The frequencies and λN that did best on the validation rows.
-    pub fn outcome(&self) -> (Features, f64) {
-        self.best.clone().map_or_else(|| (self.features(), self.shift), |(_, features, shift)| (features, shift))
+    fn widen(&mut self, rng: &mut impl Rng) {
+        let (held, dim) = self.base.value.dim();
+        self.base = Learnt::new(concatenate![Axis(0), self.base.value, self.kind.draw((self.width - held, dim), rng)]);
+        self.shift *= self.width as f64 / held as f64;
+        (self.phase, self.step, self.heat, self.error_to_beat) = (Phase::Move, 0, 1.0, f64::MAX);
+    }
+
+    /// The best attempt, once there is no more to learn.
+    pub fn outcome(&self) -> Option<&Attempt> {
+        self.best.as_ref().filter(|_| self.phase_is_over())
     }
 }
