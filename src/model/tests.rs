@@ -1,1 +1,95 @@
+use ndarray::{Array1, Array2, array};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
+use super::*;
+use crate::data::{Dataset, Rows};
+use crate::features::{Activation, Features, Kernel};
+
+fn uniform(rows: usize, columns: usize, seed: u64) -> Array2<f64> {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    Array2::from_shape_simple_fn((rows, columns), || random.random())
+}
+
+/// With a constant column between its two inputs, and every optional part.
+fn model(basis: Basis, columns: usize) -> (Model, Array2<f64>) {
+    let mut x = uniform(100, 3, 1);
+    x.column_mut(1).fill(5.0);
+    let data = Dataset::from_arrays(x.view(), uniform(100, 1, 2).view(), Task::Regress, 1).unwrap();
+    let predictor = Predictor {
+        warp: Some(Warp { from: array![[-1.0, 1.0], [-2.0, 2.0]], to: uniform(2, 2, 3) }),
+        linear: Some(uniform(2, 1, 4)),
+        ..Predictor::new(basis, uniform(columns, 1, 5), Array1::ones(1))
+    };
+    let calibration =
+        Calibration::fit(data.task, predictor.link, uniform(20, 1, 6).view(), &data.test);
+    (Model { encoding: data.encoding, predictor, calibration }, x)
+}
+
+fn fourier() -> Basis {
+    Basis::Features(Features::unbiased(Activation::Fourier, uniform(2, 4, 7).reversed_axes()))
+}
+
+#[test]
+fn a_saved_model_comes_back_exactly() {
+    let kernel =
+        Basis::Kernel { kernel: Kernel::Cauchy, bandwidth: 0.1 + 0.2, centres: uniform(5, 2, 8) };
+    let folder = tempfile::tempdir().unwrap();
+    for (model, x) in [model(fourier(), 8), model(kernel, 5)] {
+        model.save(folder.path().join("m")).unwrap();
+        let loaded = Model::load(folder.path().join("m")).unwrap();
+        assert_eq!(loaded, model);
+        assert_eq!(loaded.intervals(x.view(), 0.9), model.intervals(x.view(), 0.9));
+        assert!(loaded.intervals(x.view(), 0.99).unwrap_err().to_string().contains("needs 99"));
+        assert!(
+            loaded.predict(uniform(1, 2, 1).view()).unwrap_err().to_string().contains("takes 3")
+        );
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn a_cut_foreign_newer_or_misshapen_file_says_so() {
+    let message = |bytes: &[u8]| Model::from_bytes(bytes).unwrap_err().to_string();
+    let mut bytes = model(fourier(), 8).0.to_bytes().unwrap();
+    (0..bytes.len()).for_each(|length| assert!(message(&bytes[..length]).contains("cut short")));
+    assert!(message(b"x,y\n1,2\n3,4\n").contains("not an rflab model"));
+    assert!(message(&model(fourier(), 7).0.to_bytes().unwrap()).contains("`amplitudes`"));
+    let version = memchr::memmem::find(&bytes, br#"version\":1"#).unwrap() + 10;
+    bytes[version] = b'2';
+    assert!(message(&bytes).contains("newer"));
+}
+
+#[test]
+fn conformal_bounds_are_the_right_order_statistic() {
+    let y = Array2::from_shape_fn((19, 1), |(row, _)| (row * 7 % 19) as f64 + 1.0);
+    let rows = Rows { x: y.clone(), y, weights: None };
+    let fitted =
+        Calibration::fit(Task::Regress, Link::Identity, Array2::zeros((19, 1)).view(), &rows);
+    let Some(Calibration::Errors(bounds)) = fitted else { panic!("no bounds") };
+    let at = |level| calibration::errors_at(&bounds, level).map(|bounds| bounds[0]).ok();
+    assert_eq!(
+        [0.5, 0.9, 0.95, 0.96, 90.0].map(at),
+        [Some(10.0), Some(18.0), Some(19.0), None, None]
+    );
+}
+
+#[test]
+fn the_temperature_undoes_overconfidence() {
+    let draws = uniform(20_000, 2, 1);
+    let log_odds = draws.column(0).mapv(|u| 6.0 * u - 3.0);
+    let is_first = |row: usize| draws[(row, 1)] < 1.0 / (1.0 + (-log_odds[row]).exp());
+    let y =
+        Array2::from_shape_fn(draws.dim(), |(row, class)| f64::from(is_first(row) == (class == 0)));
+    let scores =
+        Array2::from_shape_fn(draws.dim(), |(row, class)| [4.0 * log_odds[row], 0.0][class]);
+    let rows = Rows { x: draws.clone(), y, weights: None };
+    let as_probabilities = probabilities(scores.view(), Link::Identity, 1.0);
+    for (link, outputs) in [(Link::Identity, scores), (Link::Softmax, as_probabilities)] {
+        let fitted = Calibration::fit(Task::Classify, link, outputs.view(), &rows);
+        assert!(
+            matches!(fitted, Some(Calibration::Temperature(t)) if (t - 4.0).abs() < 0.2),
+            "{fitted:?}"
+        );
+    }
+}

@@ -4,6 +4,8 @@ mod built_in;
 mod clusters;
 mod commands;
 mod fit;
+mod predict;
+mod public_data;
 mod reports;
 mod resume;
 mod runs;
