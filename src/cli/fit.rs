@@ -13,7 +13,7 @@ use crate::data::{self, ColumnRef, Columns, DataSettings, Dataset, Task};
 use crate::event::{Cancel, Status, TrialResult};
 use crate::headless::{self, Outcome};
 use crate::report::{self, Metric, RunState, TrialState};
-use crate::run::{RunFolder, Trained, Work};
+use crate::run::{RunFolder, RunOptions, Trained, Work};
 use crate::scenario::Scenario;
 use crate::{Error, Result};
 
@@ -70,6 +70,7 @@ pub fn run(args: &Args) -> Result<()> {
     let description = data.description.to_string();
     args.tell(&description.lines().map(|line| TEXT.text(line)).collect::<Vec<_>>().join("\n"))?;
 
+    let options = RunOptions { first_rows: Some(data.clone().into()), ..options };
     let outcome = headless::run(Work::New { scenario: scenario.clone(), options }, &cancel)?;
     let look = headless::look(args.run.view.ascii);
     let mut sections = Vec::new();

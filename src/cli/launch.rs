@@ -131,6 +131,7 @@ impl RunArgs {
             logs: self.logs.logs.clone(),
             threads: Some(self.threads.settle()),
             shard: self.shard,
+            first_rows: None,
         })
     }
 
@@ -140,7 +141,7 @@ impl RunArgs {
     }
 
     fn dashboard(&self, start: Option<Scenario>) -> Result<tui::Outcome> {
-        let RunOptions { logs, threads, shard } = self.options()?;
+        let RunOptions { logs, threads, shard, .. } = self.options()?;
         tui::run(tui::Options { logs, threads, ascii: self.view.ascii, start, shard })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::record::Record;
 use super::storage::Durability;
-use crate::data::{DataSettings, Dataset, Source};
+use crate::data::{DataSettings, Dataset, Shape, Source};
 use crate::event::Cancel;
 use crate::{Error, Result};
 
@@ -25,12 +25,11 @@ impl LazySource {
         Arc::new(Self { settings: Arc::new(settings.clone()), index, source: Mutex::default() })
     }
 
-    fn dataset(&self, seed: u64, cancel: &Cancel) -> Result<Dataset> {
-        let source = match &mut *lock(&self.source) {
+    fn open(&self, cancel: &Cancel) -> Result<Arc<Source>> {
+        Ok(match &mut *lock(&self.source) {
             Some(source) => source.clone(),
             empty => empty.insert(Source::open(&self.settings, cancel)?.into()).clone(),
-        };
-        source.dataset(seed, cancel)
+        })
     }
 }
 
@@ -65,11 +64,23 @@ impl LazyRows {
         &self.settings
     }
 
+    /// The training set's size and the number of test rows, known before memory is spent on them.
+    pub fn shape(&self, cancel: &Cancel) -> Result<(Shape, usize)> {
+        match &*lock(&self.state) {
+            State::Loaded(dataset) => Ok((dataset.shape(), dataset.test.len())),
+            State::Waiting(source) => source.open(cancel)?.shape(),
+        }
+    }
+
+    pub fn set(&self, dataset: Arc<Dataset>) {
+        *lock(&self.state) = State::Loaded(dataset);
+    }
+
     pub fn get(&self, cancel: &Cancel) -> Result<Arc<Dataset>> {
         let mut state = lock(&self.state);
         let dataset = match &*state {
             State::Loaded(dataset) => return Ok(dataset.clone()),
-            State::Waiting(source) => Arc::new(source.dataset(self.seed, cancel)?),
+            State::Waiting(source) => Arc::new(source.open(cancel)?.dataset(self.seed, cancel)?),
         };
         *state = State::Loaded(dataset.clone());
         Ok(dataset)

@@ -20,6 +20,7 @@ mod trial;
 mod worker;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use events::Events;
 pub use folder::RunFolder;
@@ -32,6 +33,7 @@ pub use training::{Trained, train};
 pub use worker::{RunHandle, start};
 
 use crate::Result;
+use crate::data::Dataset;
 use crate::event::Event;
 use crate::scenario::Scenario;
 
@@ -43,11 +45,13 @@ pub struct RunOptions {
     pub threads: Option<usize>,
     /// (I, N) of `--shard I/N`.
     pub shard: Option<(usize, usize)>,
+    /// The first trial's rows, where the caller has already loaded them.
+    pub first_rows: Option<Arc<Dataset>>,
 }
 
 impl Default for RunOptions {
     fn default() -> Self {
-        Self { logs: "logs".into(), threads: None, shard: None }
+        Self { logs: "logs".into(), threads: None, shard: None, first_rows: None }
     }
 }
 

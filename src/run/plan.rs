@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::datasets::{LazyRows, LazySource};
 use super::{machine, storage};
-use crate::data::{self, DataSettings, Shape};
+use crate::data::{DataSettings, Dataset, Shape};
 use crate::event::{Cancel, TrialPlan};
 use crate::methods::{self, Estimate};
 use crate::scenario::{Scenario, Trial, is_generated};
@@ -32,23 +32,30 @@ pub struct PlannedTrial {
 impl Plan {
     /// Reads every data file once, and refuses bad data and trials that cannot fit in memory.
     pub fn new(scenario: &Scenario, threads: usize, cancel: &Cancel) -> Result<Self> {
-        Self::within(machine::available_bytes(), scenario, threads, cancel)
+        Self::within(machine::available_bytes(), scenario, None, threads, cancel)
     }
 
-    /// The same, for a machine with this much memory.
+    /// The same, for a machine with this much memory, and with the first trial's rows if they are
+    /// at hand.
     pub fn within(
         available_bytes: f64,
         scenario: &Scenario,
+        first_rows: Option<Arc<Dataset>>,
         threads: usize,
         cancel: &Cancel,
     ) -> Result<Self> {
         let mut plan =
             Self { trials: Vec::new(), threads, available_bytes, data_hash: String::new() };
-        machine::pool(threads)?.install(|| plan.fill(scenario, cancel))?;
+        machine::pool(threads)?.install(|| plan.fill(scenario, first_rows, cancel))?;
         Ok(plan)
     }
 
-    fn fill(&mut self, scenario: &Scenario, cancel: &Cancel) -> Result<()> {
+    fn fill(
+        &mut self,
+        scenario: &Scenario,
+        mut first_rows: Option<Arc<Dataset>>,
+        cancel: &Cancel,
+    ) -> Result<()> {
         let (trials, data) = (scenario.trials(), scenario.data());
         let rows_of = |source: &Arc<_>, seed| LazyRows::new(source, seed, scenario.dataset_count());
         let mut hashes = Vec::new();
@@ -62,12 +69,15 @@ impl Plan {
                 _ => rows_of(&LazySource::new(data[index], index), first_seed),
             };
             let generated = is_generated(data[index]);
-            let (shape, test_rows) = if generated {
-                data::shape(data[index])?
-            } else {
-                probe.get(cancel).map(|dataset| (dataset.shape(), dataset.test.len()))?
-            };
+            if let Some(dataset) = first_rows.take() {
+                probe.set(dataset);
+            }
+            let (mut shape, test_rows) = probe.shape(cancel)?;
             let data_bytes = self.check_rows(data[index], shape, test_rows)?;
+            if !generated {
+                // Encoding leaves out the constant columns.
+                shape = probe.get(cancel)?.shape();
+            }
             for on_rows in on_source.chunk_by(|a, b| a.repeat == b.repeat) {
                 if on_rows[0].repeat > 0 {
                     rows = rows_of(&source, on_rows[0].seed);
@@ -84,13 +94,28 @@ impl Plan {
     }
 
     /// Adds a trial, if it suits its data and fits in memory.
-    fn add(&mut self, trial: &Trial, rows: &Arc<LazyRows>, shape: Shape, data_bytes: f64) -> Result<()> {
+    fn add(
+        &mut self,
+        trial: &Trial,
+        rows: &Arc<LazyRows>,
+        shape: Shape,
+        data_bytes: f64,
+    ) -> Result<()> {
         let what = format!("model `{}`", trial.model);
-        trial.settings.check_for(shape).map_err(|error| Error::input(format!("{what}: {error}")))?;
+        trial
+            .settings
+            .check_for(shape)
+            .map_err(|error| Error::input(format!("{what}: {error}")))?;
         let estimate = methods::estimate(&trial.settings, shape);
         let bytes = data_bytes + estimate.bytes;
         check_memory(&what, bytes, self.available_bytes, estimate.limiting_key)?;
-        self.trials.push(PlannedTrial { trial: trial.clone(), shape, estimate, bytes, rows: rows.clone() });
+        self.trials.push(PlannedTrial {
+            trial: trial.clone(),
+            shape,
+            estimate,
+            bytes,
+            rows: rows.clone(),
+        });
         Ok(())
     }
 

@@ -93,7 +93,8 @@ impl Record {
         writer.flush(&folder).map_err(failed)?;
         Ok(Self {
             folder,
-            planned, shards,
+            planned,
+            shards,
             log,
             failure: OnceLock::new(),
             writer: Mutex::new(Some(writer)),

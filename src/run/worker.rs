@@ -10,6 +10,7 @@ use super::folder::{Claim, RunFolder};
 use super::plan::Plan;
 use super::record::Record;
 use super::{RunOptions, Summary, Update, Work, machine, schedule};
+use crate::data::Dataset;
 use crate::event::{Cancel, FORMAT_VERSION, RunInfo};
 use crate::scenario::Scenario;
 use crate::{Error, Result};
@@ -105,7 +106,7 @@ fn conduct(
 /// Plans a scenario and makes its folder.
 fn create(scenario: Scenario, options: &RunOptions, control: &Control) -> Result<(Claim, Plan)> {
     let threads = options.threads.unwrap_or_else(machine::allotted_threads);
-    let mut plan = prepare(scenario.clone(), threads, control)?;
+    let mut plan = prepare(scenario.clone(), options.first_rows.clone(), threads, control)?;
     if let Some(shard) = options.shard {
         plan.keep_shard(shard);
     }
@@ -139,16 +140,25 @@ fn reopen(folder: &RunFolder, control: &Control) -> Result<(Claim, Plan)> {
     if super::storage::hash(&folder.scenario_text()?) != info.scenario_hash {
         return refuse("its scenario.toml has changed");
     }
-    let plan = prepare(folder.scenario()?, info.threads, control)?;
+    let plan = prepare(folder.scenario()?, None, info.threads, control)?;
     if plan.data_hash != info.data_hash {
         return refuse("the data has changed");
     }
     Ok((claim, plan))
 }
 
-fn prepare(scenario: Scenario, threads: usize, control: &Control) -> Result<Plan> {
+fn prepare(
+    scenario: Scenario,
+    first_rows: Option<Arc<Dataset>>,
+    threads: usize,
+    control: &Control,
+) -> Result<Plan> {
     let abort = control.abort.clone();
-    supervise(control, move || Plan::new(&scenario, threads, &abort), || {})
+    supervise(
+        control,
+        move || Plan::within(machine::available_bytes(), &scenario, first_rows, threads, &abort),
+        || {},
+    )
 }
 
 /// Does `work` on a thread of its own, calls `tick` meanwhile, and sees that a stop is prompt.

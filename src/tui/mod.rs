@@ -61,7 +61,8 @@ pub struct Outcome {
 pub fn run(options: Options) -> Result<Outcome> {
     let color = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let look = Look { color, ascii: options.ascii };
-    let run_options = RunOptions { logs: options.logs, threads: options.threads, shard: None };
+    let run_options =
+        RunOptions { logs: options.logs, threads: options.threads, ..RunOptions::default() };
     let (outbox, inbox) = inbox::channel();
     let mut app = app::App::new(look, run_options, scenario::catalogue(), outbox.clone());
 

@@ -41,6 +41,9 @@ fn every_table_reads_as_it_is() {
 #[test]
 fn mnist_has_its_own_test_rows() {
     let Some(data) = load("mnist", "name = 'mnist'") else { return };
-    assert_eq!((data.train.x.dim(), data.test.len(), data.task), ((60_000, 784), 10_000, Task::Classify));
+    assert_eq!(
+        (data.train.x.dim(), data.test.len(), data.task),
+        ((60_000, 784), 10_000, Task::Classify)
+    );
     assert!((data.train.x.mean().unwrap() - 0.1307).abs() < 1e-4);
 }

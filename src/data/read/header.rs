@@ -10,7 +10,7 @@ use crate::{Error, Result};
 pub struct Header {
     /// One for each column, or none.
     pub names: Option<Vec<String>>,
-    /// Where the first row starts.
+    /// Where the titles and the header end.
     pub body: usize,
     pub notes: Vec<String>,
 }
@@ -71,7 +71,18 @@ impl<'a> Body<'a> {
             return record.count(Look::Value) > record.count(Look::Word).max(1);
         }
         if follows_names {
-            return values > 0 || words == 0 || self.recurs(record);
+            // One word among other text may be a stray one, and must not pass for a row of units.
+            let may_be_stray =
+                words == 1 && (self.sample.width == 1 || record.count(Look::Word) > 1);
+            return values > 0 || words == 0 || may_be_stray || self.recurs(record);
+        }
+        // Such as `Exported,2024-01-31,,,` above the names.
+        let is_names = |row: &Record| row.start > record.start && self.count(row, Look::Word) > 1;
+        if record.fields.last().is_some_and(String::is_empty)
+            && self.sample.rows().take(30).any(is_names)
+            && record.count(Look::Missing) + 2 >= self.sample.width
+        {
+            return false;
         }
         if values + words == 0 {
             return self.recurs(record) || record.count(Look::Word) == 0;
@@ -96,7 +107,9 @@ pub fn find(text: &[u8], sample: &Sample, hints: Hints) -> Result<Header> {
         let is_demanded = hints.settings.header == Some(true) && names.is_none();
         let is_full_row = record.fields.len() == sample.width && 2 * filled > sample.width;
         if hints.settings.header == Some(false) && is_full_row
-            || !is_known(record) && !is_demanded && body.is_data(record, is_complete)
+            || (is_complete || !is_known(record))
+                && !is_demanded
+                && body.is_data(record, is_complete)
         {
             first_row = index;
             break;
@@ -130,7 +143,9 @@ pub fn find(text: &[u8], sample: &Sample, hints: Hints) -> Result<Header> {
         let lines: Vec<String> = skipped.iter().take(10).map(|r| line_of(r).to_string()).collect();
         notes.push(format!("skipped as titles or units: line {}", lines.join(", ")));
     }
-    Ok(Header { names: names.map(distinct_names), body: start, notes })
+    // Empty rows just below the header belong to the body.
+    let body = sample.records[..first_row].last().map_or(0, |record| record.end);
+    Ok(Header { names: names.map(distinct_names), body, notes })
 }
 
 /// Words that were split like the rows, though into another number of fields.
@@ -171,7 +186,7 @@ fn mend(header: &Record, sample: &Sample, line: usize) -> Result<Vec<String>> {
 /// Names in the last comment above the rows, as `numpy.savetxt` writes them.
 fn commented_names(above: &[u8], sample: &Sample) -> Option<Vec<String>> {
     let line = above.trim_ascii().rsplit(|&byte| byte == b'\n').next()?;
-    let record = Record::new(0, sample.dialect.texts(line.strip_prefix(b"#")?).0);
+    let record = Record::new(0, 0, sample.dialect.texts(line.strip_prefix(b"#")?).0);
     let is_names = record.fields.len() == sample.width
         && 2 * record.count(Look::Word) > sample.width
         && !record.fields[0].contains(':');

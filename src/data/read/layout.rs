@@ -23,13 +23,14 @@ pub enum Look {
 pub struct Record {
     /// In bytes from the start of the text.
     pub start: usize,
+    pub end: usize,
     pub fields: Vec<String>,
     pub looks: Vec<Look>,
 }
 
 impl Record {
-    pub fn new(start: usize, fields: Vec<String>) -> Self {
-        Self { start, looks: fields.iter().map(|field| look(field)).collect(), fields }
+    pub fn new(start: usize, end: usize, fields: Vec<String>) -> Self {
+        Self { start, end, looks: fields.iter().map(|field| look(field)).collect(), fields }
     }
 
     pub fn count(&self, look: Look) -> usize {
@@ -80,7 +81,7 @@ impl Sample {
             let (fields, length) = dialect.texts(rest);
             if fields.iter().any(|field| !field.is_empty()) {
                 fields_seen += fields.len();
-                records.push(Record::new(at, fields));
+                records.push(Record::new(at, at + length, fields));
             }
             at += length;
         }

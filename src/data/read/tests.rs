@@ -119,6 +119,8 @@ fn headers_are_told_from_data() {
         ("a,b\nr1,5,6\nr2,7,8\n", "column 1,a,b|r1,5,6|r2,7,8"),
         ("p,x\ne,x\np,b\n", "column 1,column 2|p,x|e,x|p,b"),
         ("kind,cap\np,x\ne,b\n", "kind,cap|p,x|e,b"),
+        ("Run,7,\na,b,c\n1,2,3\n4,5,6\n", "a,b,c|1,2,3|4,5,6"),
+        ("x\noops\n1\n2\n3\n", "x|oops|1|2|3"),
         ("c,y\n#fff,1\n# note\n#000,2\n", "c,y|#fff,1|#000,2"),
         ("n,y\na,1\nb,2\nc,4\nTotal,7\n", "n,y|a,1|b,2|c,4"),
         ("x,y\n5\" pipe,1\n\"open,2\n\"b\",3\n", "x,y|5\" pipe,1|\"open,2|b,3"),
@@ -146,7 +148,10 @@ fn input_past_a_limit_is_refused() {
     refused("1,".repeat(60_000), "more columns than the limit");
     refused("1 2000000000:1\n", "more columns than the limit");
     refused("1 49000:1\n".repeat(1000), "one in 1000");
-    refused(gzip("\n".repeat(1 << 20).as_bytes()).repeat(40), "unpacks past the limit");
+    refused(
+        gzip(format!("1,{}\n", "x".repeat(1 << 20)).as_bytes()).repeat(40),
+        "unpacks past the limit",
+    );
     refused(npy("<f8", "False", "(1000000, 20)", &[0; 64]), "claims more data");
     refused(b"\x93NUMPY\x02\x00\xff\xff\xff\xff{".to_vec(), "header");
     refused([0, 0, 8, 2, 0x7f, 0, 0, 0, 0, 0, 0, 9, 1, 2].to_vec(), "claims more data");

@@ -21,6 +21,8 @@ struct Sheet {
     lines: Vec<(String, usize)>,
     columns: Option<(usize, usize)>,
     filled: usize,
+    /// Of the numbers stored as text, how many more need a decimal comma than a point.
+    comma_votes: i64,
 }
 
 pub fn open(content: &[u8], hints: Hints, cancel: &Cancel) -> Result<Batches> {
@@ -48,8 +50,11 @@ pub fn open(content: &[u8], hints: Hints, cancel: &Cancel) -> Result<Batches> {
     let note = (all.len() > 1 && hints.settings.sheet.is_none()).then(|| {
         format!("the sheets are {}; choose with --set data.sheet=NAME", words::listed(&all))
     });
-    let blocks = Blocks::decode(Bytes::from_memory(&sheet.name, sheet.text())?, Some("utf-8"))?;
-    let settings = DataSettings { decimal: Some(Decimal::Point), ..hints.settings.clone() };
+    let voted = if sheet.comma_votes > 0 { Decimal::Comma } else { Decimal::Point };
+    let decimal = hints.settings.decimal.unwrap_or(voted);
+    let blocks =
+        Blocks::decode(Bytes::from_memory(&sheet.name, sheet.text(decimal))?, Some("utf-8"))?;
+    let settings = DataSettings { decimal: Some(decimal), ..hints.settings.clone() };
     let batches = delimited::open(blocks, Some(b'\t'), Hints { settings: &settings, ..hints })?;
     Ok(Box::new(batches.map(move |batch| {
         let mut table = batch?;
@@ -75,6 +80,10 @@ impl Sheet {
             let (left, right) = sheet.columns.unwrap_or((column, column));
             sheet.columns = Some((left.min(column), right.max(column)));
             sheet.filled += 1;
+            if let Some(word) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+                let fits = |decimal| i64::from(words::number(word, decimal).is_some());
+                sheet.comma_votes += fits(Decimal::Comma) - fits(Decimal::Point);
+            }
             sheet.lines.resize_with(sheet.lines.len().max(row + 1), Default::default);
             limits::check_sparse_table(sheet.lines.len(), right.max(column) + 1, sheet.filled)?;
             // One shared string may fill any number of cells.
@@ -96,12 +105,18 @@ impl Sheet {
         self.columns.map_or(0, |(left, right)| right + 1 - left)
     }
 
-    fn text(&self) -> String {
+    /// Numbers get the mark that those stored as text have; text is in quotes.
+    fn text(&self, decimal: Decimal) -> String {
         let (left, right) = self.columns.unwrap_or_default();
         let mut text = String::new();
         for (line, last) in &self.lines {
             if !line.is_empty() {
-                text.push_str(&line[left..]);
+                for field in line[left..].split_inclusive('\t') {
+                    let takes_comma = decimal == Decimal::Comma && !field.starts_with('"');
+                    text.extend(
+                        field.chars().map(|c| if takes_comma && c == '.' { ',' } else { c }),
+                    );
+                }
                 text.extend(std::iter::repeat_n('\t', right - last));
             }
             text.push('\n');
