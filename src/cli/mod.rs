@@ -81,7 +81,7 @@ fn dispatch(cli: Cli) -> Result<()> {
     };
     match command {
         Command::Fit(args) => fit::run(&args),
-        Command::Predict(args) => predict::run(&args, &signals::interrupt()),
+        Command::Predict(args) => predict::run(&args, &signals::prompt_interrupt()),
         Command::List => list::run(),
         Command::Check(args) => check::run(&args),
         Command::Init(args) => init::run(&args),
@@ -91,7 +91,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         Command::Resume(args) => resume::run(&args),
         Command::Merge(args) => merge::run(&args),
         Command::Slurm(args) => slurm::run(&args),
-        Command::Data(args) => data::run(&args, &signals::interrupt()),
+        Command::Data(args) => data::run(&args, &signals::prompt_interrupt()),
         Command::Schema => output::print(format!("{:#}", scenario::json_schema())),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -1,6 +1,7 @@
 //! Ctrl-C, SIGTERM and SIGHUP.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
+use std::time::Duration;
 
 use crate::event::Cancel;
 
@@ -8,13 +9,24 @@ pub const EXIT_STATUS: u8 = 130;
 
 /// The flag that a signal raises. Until the first call, a signal simply ends the process.
 pub fn interrupt() -> Cancel {
-    static INTERRUPT: LazyLock<Cancel> = LazyLock::new(|| {
+    watch(Duration::from_secs(3))
+}
+
+/// The same, for a command that has no record to close and may be waiting on its input.
+pub fn prompt_interrupt() -> Cancel {
+    watch(Duration::from_millis(500))
+}
+
+/// The process ends `last_resort` after a signal, even if nothing has looked at the flag.
+fn watch(last_resort: Duration) -> Cancel {
+    static INTERRUPT: OnceLock<Cancel> = OnceLock::new();
+    let install = || {
         let interrupt = Cancel::default();
         #[cfg(unix)]
-        unix::watch(interrupt.clone());
+        unix::watch(interrupt.clone(), last_resort);
         interrupt
-    });
-    INTERRUPT.clone()
+    };
+    INTERRUPT.get_or_init(install).clone()
 }
 
 /// Makes a write past `ulimit -f` fail as on a full disk, and not kill the process.
@@ -35,10 +47,8 @@ mod unix {
 
     /// `timeout` signals a process and then its group; that is not a second Ctrl-C.
     const ECHO: Duration = Duration::from_millis(20);
-    /// For a command that cannot see the flag, such as one waiting on standard input.
-    const LAST_RESORT: Duration = Duration::from_secs(3);
 
-    pub fn watch(interrupt: Cancel) {
+    pub fn watch(interrupt: Cancel, last_resort: Duration) {
         let hang_up = (!is_ignored(SIGHUP)).then_some(SIGHUP);
         let Ok(mut signals) = Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up)) else {
             return;
@@ -46,8 +56,8 @@ mod unix {
         thread::spawn(move || {
             signals.forever().next();
             interrupt.cancel();
-            thread::spawn(|| {
-                thread::sleep(LAST_RESORT);
+            thread::spawn(move || {
+                thread::sleep(last_resort);
                 process::exit(EXIT_STATUS.into())
             });
             thread::sleep(ECHO);

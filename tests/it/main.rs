@@ -10,6 +10,7 @@ mod reports;
 mod resume;
 mod runs;
 mod scenarios;
+mod stored;
 mod support;
 
 mod dashboard;

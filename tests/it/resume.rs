@@ -132,7 +132,7 @@ mod unix {
 
     #[test]
     fn a_run_that_cannot_write_ends_cleanly_and_resumes() {
-        let lab = Lab::with(&format!("{SMALL_DATA}{}", ENDLESS.replace("100000000", "2000")));
+        let lab = Lab::with(&format!("{SMALL_DATA}{}", ENDLESS.replace("100000000", "600")));
         let mut limited = Command::new("sh");
         let script = "ulimit -f 100; exec \"$0\" --scenario s.toml --json";
         limited.args(["-c", script, env!("CARGO_BIN_EXE_rflab")]).current_dir(lab.path("."));

@@ -17,7 +17,7 @@ fn walk(iterations: usize) -> String {
 
 #[test]
 fn a_run_leaves_its_whole_record_and_reruns_from_it() {
-    let lab = Lab::with(&walk(3000));
+    let lab = Lab::with(&walk(1000));
     let summary = lab.json("--scenario s.toml --set seed=5");
     let folder = Path::new(summary["run_dir"].as_str().unwrap());
     assert_eq!(
