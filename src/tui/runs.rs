@@ -32,11 +32,7 @@ pub struct OpenRun {
 
 impl OpenRun {
     pub fn status(&self) -> Status {
-        match self.state.status {
-            _ if self.is_live => Status::Running,
-            Status::Running if self.is_read => Status::Interrupted,
-            status => status,
-        }
+        if self.is_live { Status::Running } else { self.state.status }
     }
 
     /// Whether more events may come.
@@ -224,6 +220,10 @@ impl Reader {
             if let Some(run) = run.filter(|_| !stop.is_cancelled()) {
                 change(run);
                 run.revision += 1;
+                if !run.is_changing() && run.state.status == Status::Running {
+                    // Its writer was killed.
+                    run.state.end(Status::Interrupted);
+                }
             }
         }));
         if !delivered {

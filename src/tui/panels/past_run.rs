@@ -5,7 +5,6 @@ use ratatui::layout::{Layout, Rect};
 
 use super::{about, table};
 use crate::Result;
-use crate::event::Cancel;
 use crate::plot::Figure;
 use crate::report::{self, Comparison, RunState, Table};
 use crate::run::{Listing, RunFolder};
@@ -16,26 +15,20 @@ use crate::tui::theme;
 
 #[derive(Default)]
 pub struct State {
-    /// The run last asked for, and the flag that gives up reading it.
-    asked: Option<(Listing, Cancel)>,
+    asked: Option<Listing>,
+    is_busy: bool,
     glance: Option<(RunFolder, Result<(Table, Figure)>)>,
 }
 
 pub fn render(state: &mut State, run: &Listing, outbox: &Outbox, area: Rect, canvas: &mut Canvas) {
-    let is_same = |(old, _): &(Listing, Cancel)| {
-        (&old.folder, old.status, old.finished_trials)
-            == (&run.folder, run.status, run.finished_trials)
-    };
-    if !state.asked.as_ref().is_some_and(is_same) {
-        let (folder, stop) = (run.folder.clone(), Cancel::default());
-        if let Some((_, outdated)) = state.asked.replace((run.clone(), stop.clone())) {
-            outdated.cancel();
-        }
-        let work = move || (glance(&folder, &stop), folder, stop);
-        outbox.spawn(work, |app, (glance, folder, stop)| {
-            if !stop.is_cancelled() {
-                app.history_tab.details.glance = Some((folder, glance));
-            }
+    let stage = |run: &Listing| (run.folder.clone(), run.status, run.finished_trials);
+    if !state.is_busy && state.asked.as_ref().map(stage) != Some(stage(run)) {
+        (state.asked, state.is_busy) = (Some(run.clone()), true);
+        let folder = run.folder.clone();
+        let work = move || (folder.clone(), RunState::replay(&folder).map(glance));
+        outbox.spawn(work, |app, glance| {
+            let state = &mut app.history_tab.details;
+            (state.glance, state.is_busy) = (Some(glance), false);
         });
     }
     match state.glance.as_ref().filter(|(folder, _)| *folder == run.folder) {
@@ -55,12 +48,7 @@ pub fn render(state: &mut State, run: &Listing, outbox: &Outbox, area: Rect, can
     }
 }
 
-fn glance(folder: &RunFolder, stop: &Cancel) -> Result<(Table, Figure)> {
-    let mut state = RunState::default();
-    for event in folder.events()? {
-        stop.check()?;
-        state.apply(&event?);
-    }
-    let runs = [("", &state)];
-    Ok((report::results_table(&runs), Comparison::suited_to(&state).figure(&runs)))
+fn glance(run: RunState) -> (Table, Figure) {
+    let runs = [("", &run)];
+    (report::results_table(&runs), Comparison::suited_to(&run).figure(&runs))
 }
