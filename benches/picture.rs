@@ -65,9 +65,7 @@ fn svg(screen: &Screen) -> Result<String, std::fmt::Error> {
         for ((ink, is_bold), (places, words)) in letters {
             let words = words.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
             let weight = if is_bold { r#" font-weight="bold""# } else { "" };
-            // One element for each letter: some viewers take only the first of a list of places.
-            write!(text, r#"<text y="{}" fill="{ink}"{weight}>"#, y + 12.5)?;
-            writeln!(text, r#"<tspan x="{}">{words}</tspan></text>"#, places.join(" "))?;
+            writeln!(text, r#"<text x="{}" y="{}" fill="{ink}"{weight}>{words}</text>"#, places.join(" "), y + 12.5)?;
         }
     }
     let [width, height] =

@@ -52,10 +52,11 @@ impl App {
     /// Writes files on another thread, and then says where they are.
     pub fn export(&mut self, write: impl FnOnce() -> Result<Vec<PathBuf>> + Send + 'static) {
         self.outbox.spawn(write, |app, written| {
-            app.report(written.map(|files| match files.as_slice() {
-                [] => "There is nothing to export yet.".to_owned(),
-                [file] => format!("Wrote {}", file.display()),
-                [file, more @ ..] => format!("Wrote {} and {} more", file.display(), more.len()),
+            app.report(written.map(|files| {
+                let Some(file) = files.first() else { return "There is nothing to export yet.".to_owned() };
+                let more = if files.len() > 1 { format!(" and {} more", files.len() - 1) } else { String::new() };
+                let (name, folder) = (file.file_name().unwrap_or_default(), file.parent().unwrap_or(file));
+                format!("Wrote {}{more} in {}", name.display(), folder.display())
             }));
         });
     }

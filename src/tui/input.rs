@@ -13,6 +13,10 @@ impl App {
     pub fn input(&mut self, event: &Event) -> bool {
         match event {
             Event::Key(key) if key.is_release() => return false,
+            // An Enter typed before the screen opened arrives as a line feed.
+            Event::Key(key) if *key == KeyEvent::new(KeyCode::Char('j'), KeyModifiers::CONTROL) => {
+                self.press(KeyCode::Enter.into());
+            }
             Event::Key(key) => self.press(*key),
             Event::Paste(text) if self.overlay.as_ref().is_some_and(|open| open.takes_text()) => {
                 let letters = text.chars().filter(|letter| !letter.is_control());

@@ -30,6 +30,8 @@ pub struct Arrangement {
     /// How far the ring of panes has been turned.
     pub turn: isize,
     pub slots: usize,
+    /// Whether a wide figure needs the whole width.
+    pub is_narrow: bool,
     /// The position of the input to plot along, round their ring.
     pub input: isize,
     /// Whether there is an earlier curve to compare with.
@@ -52,7 +54,8 @@ impl Arrangement {
         });
         let turn = self.turn.rem_euclid(panes.len() as isize) as usize;
         panes.rotate_left(turn);
-        panes.truncate(self.slots);
+        let is_wide = matches!(panes[0], Pane::Model(View::Confusion | View::Surface));
+        panes.truncate(if is_wide && self.is_narrow { 1 } else { self.slots });
         panes
     }
 }

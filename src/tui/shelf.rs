@@ -28,14 +28,15 @@ pub struct Item {
     changes: Vec<(String, Scenario)>,
     /// Those of [`Item::scenario`].
     pub settings: Vec<Setting>,
+    unchanged: Vec<Setting>,
     /// How its last run ended, or why it could not start.
     pub last_run: Option<Result<Status>>,
 }
 
 impl Item {
     fn new(entry: Entry, origin: Origin) -> Self {
-        let settings = entry.scenario.iter().flat_map(Scenario::settings).collect();
-        Self { entry, origin, changes: Vec::new(), settings, last_run: None }
+        let settings: Vec<_> = entry.scenario.iter().flat_map(Scenario::settings).collect();
+        Self { entry, origin, changes: Vec::new(), unchanged: settings.clone(), settings, last_run: None }
     }
 
     /// The scenario with its changes.
@@ -64,16 +65,20 @@ impl Item {
         Some(assignment)
     }
 
-    pub fn is_changed(&self, key: &str) -> bool {
-        self.changes.iter().any(|(change, _)| change.split('=').next() == Some(key))
+    /// Whether a change gave the setting its value. A default that followed one does not count.
+    pub fn is_changed(&self, setting: &Setting) -> bool {
+        let before = self.unchanged.iter().find(|before| before.key == setting.key);
+        let is_set = !setting.is_default || before.is_some_and(|before| !before.is_default);
+        is_set && before.is_none_or(|before| before.value != setting.value)
     }
 
     /// The changes in force, in short: `width=64 lambda=0.01`.
     pub fn tweaks(&self) -> String {
-        let changed = self.settings.iter().filter(|setting| self.is_changed(&setting.key));
-        let words =
-            changed.map(|setting| format!("{}={}", split_key(&setting.key).1, setting.value));
-        words.collect::<Vec<_>>().join(" ")
+        let changed = self.settings.iter().filter(|setting| self.is_changed(setting));
+        let words = changed.map(|setting| format!("{}={}", split_key(&setting.key).1, setting.value));
+        let mut words: Vec<_> = words.collect();
+        words.dedup();
+        words.join(" ")
     }
 
     /// The file to edit: its own, or else a new copy among the user's scenarios.

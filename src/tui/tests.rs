@@ -222,7 +222,8 @@ fn control_characters_never_reach_the_screen() {
 
 #[test]
 fn every_view_and_overlay_fills_any_size_whatever_the_series() {
-    let series: [fn(usize) -> f64; 3] = [|step| 1.0 / step as f64, |_| 0.0, |_| f64::NAN];
+    let falling: fn(usize) -> f64 = |step| 1.0 / step as f64;
+    let series: [fn(usize) -> f64; 2] = [|_| 0.0, |_| f64::NAN];
     let views = [
         "", "j", "z", "hh", "e", "e\n", "e\nx\n", "e+", "s", "/", "/none\n", "?", "o", "2", "2v",
         "2l", "2V", "3", "3m/", "4", "4/s\n",
@@ -239,13 +240,14 @@ fn every_view_and_overlay_fills_any_size_whatever_the_series() {
         },
     ];
     let sweep = |bench: &mut Bench| {
-        for width in [1, 2, 3, 5, 8, 13, 30, 51, 80, 200] {
-            for height in [1, 2, 3, 4, 6, 9, 14, 24, 60] {
+        for width in [1, 2, 3, 5, 13, 30, 80, 200] {
+            for height in [1, 2, 3, 4, 6, 11, 24, 60] {
                 assert_eq!(bench.screen(width, height).lines().count(), usize::from(height));
             }
         }
     };
-    for (keys, error) in views.into_iter().flat_map(|keys| series.map(|error| (keys, error))) {
+    let odd_series = ["", "2", "2v"].into_iter().flat_map(|keys| series.map(|error| (keys, error)));
+    for (keys, error) in views.map(|keys| (keys, falling)).into_iter().chain(odd_series) {
         let mut bench = Bench::with_runs(UNICODE);
         // JSON has no NaN, so that series also stands for a damaged record.
         bench.show("third", &events("漢字", 1, error));

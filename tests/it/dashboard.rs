@@ -76,7 +76,7 @@ fn enter_runs_the_first_scenario_and_quitting_restores_the_terminal() {
     let folder = TempDir::new().unwrap();
     let mut terminal = Terminal::open(rflab(folder.path(), &[]), SMALL);
     terminal.expect("▸adaptive-fourier").send(ENTER);
-    terminal.expect("acceptance").expect("Fit").expect("Frequencies").send("q");
+    terminal.expect("acceptance").expect("model").expect("Frequencies").send("q");
     assert_eq!(terminal.exit_code(), 0);
     assert_restored(&terminal);
 }

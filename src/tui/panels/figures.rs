@@ -6,7 +6,7 @@ use ratatui::layout::Constraint::Fill;
 use ratatui::layout::{Layout, Rect};
 
 use crate::plot::Figure;
-use crate::report::learning_curves;
+use crate::report::{View, learning_curves};
 use crate::tui::canvas::{Canvas, Target};
 use crate::tui::inbox::Outbox;
 use crate::tui::keys::Action;
@@ -22,6 +22,7 @@ pub fn render(
     canvas: &mut Canvas,
 ) {
     state.arrangement.has_earlier = watched.earlier.is_some();
+    state.arrangement.is_narrow = area.width < 80;
     state.arrangement.slots = match (area.width, area.height) {
         _ if state.is_zoomed => 1,
         (..50, _) => 1,
@@ -44,6 +45,12 @@ pub fn render(
     if let Some(error) = state.painter.error.as_ref().filter(|_| !watched.run.is_live) {
         canvas.footnote(area, &error.to_string());
     }
+}
+
+/// Whether the data's main figure is drawn in cells, and so needs every row that it can get.
+pub fn wants_height(state: &State) -> bool {
+    let main = state.painter.painting.as_ref().and_then(|painting| painting.views.first());
+    matches!(main, Some(View::Confusion | View::Picture | View::Surface))
 }
 
 /// The figure for each place on the screen; absent while it is being made.

@@ -68,12 +68,27 @@ fn measure(row: &Row, (label_width, width): (usize, usize), look: Look) -> Line<
     };
     let value = value.map_or_else(|| "·".to_owned(), |value| row.metric.format(value));
     let style = if row.ink == Ink::Faint { theme::FAINT } else { theme::STRONG };
-    let history = row.trial.sparkline(row.metric, row.step, width, look);
+    let cells = (share_of_steps(row) * width as f64).ceil() as usize;
+    let history = stretch(&row.trial.sparkline(row.metric, row.step, cells, look), cells);
     Line::from(vec![
         pad(row.label, label_width).into(),
         Span::styled(format!("{value:>VALUE_WIDTH$}  "), style),
         Span::styled(history, look.style(row.ink)),
     ])
+}
+
+/// How much of the line the history takes, so that every line keeps pace with the steps.
+fn share_of_steps(row: &Row) -> f64 {
+    row.trial.last_step.as_ref().map_or(0.0, |last| {
+        let end = if row.trial.result.is_some() { last.step } else { last.steps };
+        (row.step.unwrap_or(last.step) as f64 / end.max(1) as f64).clamp(0.25, 1.0)
+    })
+}
+
+/// Widens a short history by repeating its glyphs.
+fn stretch(history: &str, cells: usize) -> String {
+    let glyphs: Vec<_> = history.chars().collect();
+    (0..cells).filter_map(|cell| glyphs.get(cell * glyphs.len() / cells)).collect()
 }
 
 /// The whole run's progress; or, while scrubbing, the place in the trial.

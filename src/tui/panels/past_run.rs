@@ -1,6 +1,6 @@
 //! A glance at the run selected in History: its results and, with room, its main figure.
 
-use ratatui::layout::Constraint::Fill;
+use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::{about, table};
@@ -37,13 +37,15 @@ pub fn render(state: &mut State, run: &Listing, outbox: &Outbox, area: Rect, can
             about::render_note(&run.title, &error.to_string(), theme::BAD, area, canvas)
         }
         Some((_, Ok((results, figure)))) => {
-            let has_room = area.width >= 130;
-            let [left, right] = Layout::horizontal([Fill(1), Fill(has_room.into())]).areas(area);
-            let inside = canvas.frame(if has_room { left } else { area }, &run.title, theme::RULE);
+            let table_height = results.rows.len().min(1000) as u16 + 3;
+            let [text, drawing] = match area {
+                _ if area.width >= 130 => Layout::horizontal([Fill(1), Fill(1)]).areas(area),
+                _ if area.height >= table_height + 9 => Layout::vertical([Length(table_height), Fill(1)]).areas(area),
+                _ => [area, Rect::ZERO],
+            };
+            let inside = canvas.frame(text, &run.title, theme::RULE);
             table::render(&mut Scroll::default(), results, None, inside, canvas);
-            if has_room {
-                canvas.figure(right, figure, theme::RULE);
-            }
+            canvas.figure(drawing, figure, theme::RULE);
         }
     }
 }

@@ -53,7 +53,7 @@ fn badge(item: &Item, runner: &Runner) -> Span<'static> {
             let (glyph, _) = theme::status(status);
             Span::styled(format!(" {glyph}"), glyph.style)
         }
-        (None, None, Some(minutes)) => Span::styled(format!(" {minutes:.0} min"), theme::FAINT),
+        (None, None, Some(minutes)) => Span::styled(format!(" {minutes:.0}m"), theme::FAINT),
         (None, None, None) => Span::default(),
     }
 }

@@ -6,6 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::tui::canvas::{Canvas, List, Target, clip, pad};
 use crate::tui::cursor::Cursor;
+use crate::tui::keys::Motion;
 use crate::tui::shelf::{Item, split_key};
 use crate::tui::theme;
 
@@ -50,7 +51,13 @@ pub fn render(
     }
     let is_selected =
         |row: &Row| has_focus && matches!(row, Row::Setting(at) if *at == state.cursor.row);
-    state.scroll.row = rows.iter().position(is_selected).unwrap_or(0);
+    state.scroll.row = rows.iter().position(is_selected).unwrap_or_else(|| {
+        // Where not all fits, the first model matters more than the data.
+        let is_model = |row: &Row| matches!(row, Row::Heading(table) if table.starts_with("model"));
+        state.scroll.go(Motion::Last, rows.len());
+        state.scroll.window(rows.len(), inside.height);
+        rows.iter().position(is_model).unwrap_or(0)
+    });
     for (rect, row) in inside.rows().zip(&rows[state.scroll.window(rows.len(), inside.height)]) {
         match *row {
             Row::Heading(table) => {
@@ -76,7 +83,7 @@ fn setting_line(item: &Item, index: usize, is_selected: bool, width: usize) -> L
     let (pointer, style) = theme::pointer(is_selected);
     let value = if setting.value.is_empty() { "default" } else { setting.value.trim_matches('"') };
     let (value, value_style) = match setting {
-        _ if item.is_changed(&setting.key) => (format!("*{value}"), theme::WARNING.bold()),
+        _ if item.is_changed(setting) => (format!("*{value}"), theme::WARNING.bold()),
         _ if setting.is_default => (value.to_owned(), theme::FAINT),
         _ => (value.to_owned(), theme::PLAIN),
     };

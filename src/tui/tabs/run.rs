@@ -101,7 +101,8 @@ fn render_run(app: &mut App, area: Rect, canvas: &mut Canvas) {
     let alert = alert::Alert::of(watched);
     let alert_height = alert.as_ref().map_or(0, |alert| alert.height(area.width));
     let is_roomy = area.height >= 30 && area.width >= 90;
-    let tail_height = if is_roomy || alert.is_none() { (area.height / 5).clamp(3, 12) } else { 0 };
+    let has_tail = is_roomy || alert.is_none() && !figures::wants_height(state);
+    let tail_height = if has_tail { (area.height / 5).clamp(3, 12) } else { 0 };
     let rows =
         [Fill(1), Length(metrics::height(watched)), Length(alert_height), Length(tail_height)];
     let [top, middle, warning, mut tail] = Layout::vertical(rows).areas(area);
