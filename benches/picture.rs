@@ -65,7 +65,12 @@ fn svg(screen: &Screen) -> Result<String, std::fmt::Error> {
         for ((ink, is_bold), (places, words)) in letters {
             let words = words.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
             let weight = if is_bold { r#" font-weight="bold""# } else { "" };
-            writeln!(text, r#"<text x="{}" y="{}" fill="{ink}"{weight}>{words}</text>"#, places.join(" "), y + 12.5)?;
+            writeln!(
+                text,
+                r#"<text x="{}" y="{}" fill="{ink}"{weight}>{words}</text>"#,
+                places.join(" "),
+                y + 12.5
+            )?;
         }
     }
     let [width, height] =

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::output::print;
 use super::signals;
-use crate::run::{RunOptions, Summary, Work};
+use crate::run::{RunFolder, RunOptions, Summary, Work};
 use crate::scenario::Scenario;
 use crate::{Error, Result, headless, tui};
 
@@ -140,9 +140,21 @@ impl RunArgs {
         !self.view.no_tui && !self.view.json && stdin().is_terminal() && stdout().is_terminal()
     }
 
+    /// Shows the dashboard, and then prints the results of its last run.
     fn dashboard(&self, start: Option<Scenario>) -> Result<tui::Outcome> {
         let RunOptions { logs, threads, shard, .. } = self.options()?;
-        tui::run(tui::Options { logs, threads, ascii: self.view.ascii, start, shard })
+        let outcome =
+            tui::run(tui::Options { logs, threads, ascii: self.view.ascii, start, shard })?;
+        match &outcome.last_run {
+            Some(Ok(summary)) if outcome.interrupted => {
+                headless::say(&format!("The run is in {}", summary.run_dir.display()))
+            }
+            Some(Ok(summary)) => {
+                self.view.print(&headless::Outcome::read(&RunFolder::open(&summary.run_dir)?)?)?
+            }
+            _ => {}
+        }
+        Ok(outcome)
     }
 }
 

@@ -3,7 +3,6 @@
 mod progress;
 mod results;
 
-use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
@@ -11,14 +10,13 @@ use progress::Progress;
 pub use progress::say;
 pub use results::{figure_text, look};
 
+use crate::Result;
 use crate::event::Cancel;
 use crate::plot::Figure;
 use crate::report::{self, RunState};
 use crate::run::{self, RunFolder, Summary, Update, Work};
-use crate::{Error, Result};
 
 const REFRESH: Duration = Duration::from_millis(100);
-const PATIENCE: Duration = Duration::from_millis(300);
 
 /// A run's results. [`Outcome::text`] is what to print of them.
 #[derive(Clone, Debug)]
@@ -57,20 +55,6 @@ pub fn run(work: Work, interrupt: &Cancel) -> Result<Outcome> {
     }
     drop(progress);
     let summary = handle.join()?;
-    let figures = draw(summary.run_dir.clone(), state.clone(), interrupt)?;
+    let figures = report::finish_report(summary.run_dir.clone(), state.clone(), interrupt)?;
     Ok(Outcome { summary, state, figures })
-}
-
-/// Writes the report. After an interrupt it is not waited for long; resuming writes it again.
-fn draw(run_dir: PathBuf, state: RunState, interrupt: &Cancel) -> Result<Vec<Figure>> {
-    let (sender, drawn) = mpsc::channel();
-    std::thread::spawn(move || sender.send(report::write_report(&run_dir, &state)));
-    loop {
-        match drawn.recv_timeout(PATIENCE) {
-            Ok(figures) => return figures,
-            Err(RecvTimeoutError::Timeout) if interrupt.is_cancelled() => return Ok(Vec::new()),
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return Err(Error::failed("cannot draw the figures")),
-        }
-    }
 }

@@ -3,16 +3,35 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use super::gallery::Gallery;
 use super::results::trials_table;
 use super::{RunState, Table};
-use crate::event::Status;
+use crate::event::{Cancel, Status};
 use crate::plot::Figure;
 use crate::{Error, Result};
 
 const FIGURES: &str = "figures";
 const LONGEST_STEM: usize = 80;
+const PATIENCE: Duration = Duration::from_millis(300);
+
+/// Writes the report. After an interrupt it is not waited for long; resuming writes it again.
+pub fn finish_report(run_dir: PathBuf, state: RunState, interrupt: &Cancel) -> Result<Vec<Figure>> {
+    let (sender, drawn) = mpsc::channel();
+    std::thread::spawn(move || sender.send(write_report(&run_dir, &state)));
+    loop {
+        match drawn.recv_timeout(PATIENCE) {
+            Ok(figures) => return figures,
+            Err(RecvTimeoutError::Timeout) if interrupt.is_cancelled() => return Ok(Vec::new()),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(Error::failed("cannot draw the figures"));
+            }
+        }
+    }
+}
 
 /// Writes `results.csv`, the figures and any fitted picture into the run's folder. Call it when a
 /// run ends, however it ends. Gives what [`super::main_figures`] would.

@@ -19,7 +19,7 @@ mod trial;
 
 pub use assessment::{importance_table, scores_table};
 pub use compare::{Along, Comparison, learning_curves};
-pub use export::{export_figure, export_table, write_report};
+pub use export::{export_figure, export_table, finish_report, write_report};
 pub use gallery::main_figures;
 pub use results::{differences, results_table};
 pub use scene::Scene;

@@ -53,9 +53,16 @@ impl App {
     pub fn export(&mut self, write: impl FnOnce() -> Result<Vec<PathBuf>> + Send + 'static) {
         self.outbox.spawn(write, |app, written| {
             app.report(written.map(|files| {
-                let Some(file) = files.first() else { return "There is nothing to export yet.".to_owned() };
-                let more = if files.len() > 1 { format!(" and {} more", files.len() - 1) } else { String::new() };
-                let (name, folder) = (file.file_name().unwrap_or_default(), file.parent().unwrap_or(file));
+                let Some(file) = files.first() else {
+                    return "There is nothing to export yet.".to_owned();
+                };
+                let more = if files.len() > 1 {
+                    format!(" and {} more", files.len() - 1)
+                } else {
+                    String::new()
+                };
+                let (name, folder) =
+                    (file.file_name().unwrap_or_default(), file.parent().unwrap_or(file));
                 format!("Wrote {}{more} in {}", name.display(), folder.display())
             }));
         });

@@ -100,6 +100,7 @@ impl App {
             std::mem::forget(self.runner.active.take());
         }
         self.outcome.interrupted = true;
+        self.runner.interrupt.cancel();
         self.quit();
     }
 

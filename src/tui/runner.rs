@@ -30,6 +30,8 @@ pub struct Active {
 pub struct Runner {
     pub active: Option<Active>,
     pub queue: VecDeque<Job>,
+    /// Raised by Ctrl-C or a signal.
+    pub interrupt: Cancel,
 }
 
 impl Runner {
@@ -38,7 +40,8 @@ impl Runner {
         if self.active.is_none()
             && let Some(Job { name, tweaks, work }) = self.queue.pop_front()
         {
-            let handle = run::start(work, &Cancel::default(), watcher(outbox.clone()));
+            let handle =
+                run::start(work, &self.interrupt, watcher(outbox.clone(), self.interrupt.clone()));
             let (has_folder, is_stopping) = (false, false);
             self.active =
                 Some(Active { name, tweaks, takes_screen, has_folder, is_stopping, handle });
@@ -72,14 +75,19 @@ impl Runner {
 }
 
 /// Runs on the worker, so that the figures are written even when the screen has gone.
-fn watcher(outbox: Outbox) -> impl FnMut(Update) + Send + 'static {
+fn watcher(outbox: Outbox, interrupt: Cancel) -> impl FnMut(Update) + Send + 'static {
     let mut state = RunState::default();
     move |update| match update {
         Update::Opened(folder) => outbox.send(Message::apply(|app| app.run_opened(folder))),
         Update::Event(event) => state.apply(&event),
         Update::Closed(summary) => {
-            let report =
-                summary.as_ref().map(|summary| report::write_report(&summary.run_dir, &state));
+            let report = summary.as_ref().map(|summary| {
+                report::finish_report(
+                    summary.run_dir.clone(),
+                    std::mem::take(&mut state),
+                    &interrupt,
+                )
+            });
             let report_error = report.ok().and_then(Result::err);
             outbox.send(Message::apply(|app| app.run_closed(summary, report_error)));
         }

@@ -88,11 +88,18 @@ impl Runs {
         let begun = earlier.iter().filter(|trial| trial.last_step.is_some());
         begun.min_by_key(|trial| {
             let value = |key| trial.settings().and_then(|settings| settings.get(key));
-            let differs = |(key, own): &(_, &Value)| value(*key).is_none_or(|other| {
-                other != *own && other.as_f64().is_none_or(|number| Some(number) != own.as_f64())
-            });
+            let differs = |(key, own): &(_, &Value)| {
+                value(*key).is_none_or(|other| {
+                    other != *own
+                        && other.as_f64().is_none_or(|number| Some(number) != own.as_f64())
+                })
+            };
             let other = &trial.plan;
-            (other.model != plan.model, plan.swept.iter().filter(differs).count(), other.repeat != plan.repeat)
+            (
+                other.model != plan.model,
+                plan.swept.iter().filter(differs).count(),
+                other.repeat != plan.repeat,
+            )
         })
     }
 

@@ -36,7 +36,14 @@ pub struct Item {
 impl Item {
     fn new(entry: Entry, origin: Origin) -> Self {
         let settings: Vec<_> = entry.scenario.iter().flat_map(Scenario::settings).collect();
-        Self { entry, origin, changes: Vec::new(), unchanged: settings.clone(), settings, last_run: None }
+        Self {
+            entry,
+            origin,
+            changes: Vec::new(),
+            unchanged: settings.clone(),
+            settings,
+            last_run: None,
+        }
     }
 
     /// The scenario with its changes.
@@ -75,7 +82,8 @@ impl Item {
     /// The changes in force, in short: `width=64 lambda=0.01`.
     pub fn tweaks(&self) -> String {
         let changed = self.settings.iter().filter(|setting| self.is_changed(setting));
-        let words = changed.map(|setting| format!("{}={}", split_key(&setting.key).1, setting.value));
+        let words =
+            changed.map(|setting| format!("{}={}", split_key(&setting.key).1, setting.value));
         let mut words: Vec<_> = words.collect();
         words.dedup();
         words.join(" ")

@@ -184,7 +184,7 @@ fn screens_of_two_runs() {
         ("scrubbed", "[hhhh"),
         ("curves", "2"),
         ("sweep", "2v"),
-        ("sorted", "2llr"),
+        ("sorted", "2lllllr"),
         ("differences", "2V"),
         ("log_search", "4/warn\nN"),
     ];

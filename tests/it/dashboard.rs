@@ -86,7 +86,7 @@ fn the_dashboard_gives_the_numbers_of_a_headless_run_and_writes_its_figures() {
     let folder = project();
     let mut terminal = running(&folder, &[], SMALL);
     assert_eq!(terminal.expect("tiny finished").send("q").exit_code(), 0);
-    assert!(terminal.text().contains("adaptive"), "no summary in:\n{}", terminal.text());
+    assert!(terminal.text().contains("logs/"), "no summary in:\n{}", terminal.text());
     assert!(headless(&folder, &[]).output().unwrap().status.success());
     let [shown, plain] = &summaries(&folder)[..] else { panic!("two runs were started") };
     assert_eq!(shown["trials"][0]["test_mse"].as_f64().unwrap(), plain["trials"][0]["test_mse"]);
@@ -134,7 +134,7 @@ fn a_setting_is_checked_rerun_compared_exported_and_saved() {
     let folder = project();
     let mut terminal = running(&folder, &[], LARGE);
     terminal.expect("tiny finished").click(" width ").expect("▸width").send(ENTER);
-    terminal.expect("model.adaptive.width").send("0\r").expect("at least 1");
+    terminal.expect("model.adaptive.width").send("0\r").expect("must be");
     terminal.send("\x7f24\r").expect("*24").send("r").expect("earlier run").expect("tiny finished");
     terminal.send("2").expect("Settings that differ").send("w").expect("Wrote");
     terminal.send("1swider\r").expect("Saved").expect("▸wider").send("q").exit_code();

@@ -40,7 +40,9 @@ pub fn render(state: &mut State, run: &Listing, outbox: &Outbox, area: Rect, can
             let table_height = results.rows.len().min(1000) as u16 + 3;
             let [text, drawing] = match area {
                 _ if area.width >= 130 => Layout::horizontal([Fill(1), Fill(1)]).areas(area),
-                _ if area.height >= table_height + 9 => Layout::vertical([Length(table_height), Fill(1)]).areas(area),
+                _ if area.height >= table_height + 9 => {
+                    Layout::vertical([Length(table_height), Fill(1)]).areas(area)
+                }
                 _ => [area, Rect::ZERO],
             };
             let inside = canvas.frame(text, &run.title, theme::RULE);

@@ -34,7 +34,11 @@ pub fn render(
             None => (" ", theme::STRONG),
         };
         let name = column.fit(&table.columns[column.index]);
-        (Line::from(Span::styled(format!(" {name}{mark}"), style)), Action::SortBy(column.index))
+        let (name, spaces) = name.split_at(name.trim_end().len());
+        (
+            Line::from(Span::styled(format!(" {name}{mark}{spaces}"), style)),
+            Action::SortBy(column.index),
+        )
     });
     canvas.buttons(heading, names);
     let body = Rect { y: area.y + 1, height: area.height - 1, ..area };
