@@ -30,7 +30,7 @@ impl Outcome {
     /// Reads a run's results from its folder, and writes nothing.
     pub fn read(folder: &RunFolder) -> Result<Self> {
         let state = RunState::replay(folder)?;
-        let figures = report::main_figures(folder.path(), &state)?;
+        let figures = report::main_figures(folder.path(), &state);
         Ok(Self { summary: folder.summary()?, state, figures })
     }
 }

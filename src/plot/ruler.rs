@@ -1,7 +1,7 @@
 //! An axis fitted to its data: where each value falls, and which values get a tick.
 
 use super::text::exact;
-use super::{Axis, Chart, HeatMap, Mark, Scale, Series};
+use super::{Axis, Chart, Content, Figure, HeatMap, Mark, Scale, Series};
 
 /// Larger values count as infinite, so that no difference overflows.
 const LARGEST: f64 = 1e300;
@@ -175,6 +175,22 @@ fn linear_ticks(low: f64, high: f64, wanted: usize) -> Vec<(f64, String)> {
     multiples(step).take(1000).map(|i| i as f64 * step).map(|value| (value, label(value))).collect()
 }
 
+impl Figure {
+    /// Gives every chart the same vertical range, so that the panels can be compared.
+    pub fn share_vertical_range(&mut self) {
+        let charts = self.panels.iter_mut().filter_map(|panel| match &mut panel.content {
+            Content::Chart(chart) => Some(chart),
+            _ => None,
+        });
+        let charts: Vec<&mut Chart> = charts.collect();
+        let [first, _, ..] = &charts[..] else { return };
+        let all: Vec<Series> = charts.iter().flat_map(|chart| chart.series.clone()).collect();
+        let ruler = Ruler::vertical(&first.y, &all);
+        let range = Some((ruler.value(0.0), ruler.value(1.0)));
+        charts.into_iter().for_each(|chart| chart.y.range = range);
+    }
+}
+
 /// A point's place between the axes' ends, each from 0 to 1.
 pub type Place = (f64, f64);
 
@@ -195,6 +211,10 @@ impl Plane<'_> {
         if series.mark == Mark::Level {
             let levels = series.points.iter().filter_map(|point| self.y.position(point.1));
             return levels.map(|y| vec![(0.0, y), (1.0, y)]).collect();
+        }
+        if !self.x.axis.names.is_empty() {
+            // Nothing lies between two categories.
+            return Vec::new();
         }
         let places: Vec<_> = series.points.iter().map(|&point| self.place(point)).collect();
         let stretches = places.split(Option::is_none).filter(|stretch| !stretch.is_empty());

@@ -24,7 +24,10 @@ pub fn scores_table(
     cancel: &Cancel,
 ) -> Result<Table> {
     let (train, test) = (&data.train, &data.test);
-    let sums = train.weights.as_ref().map_or_else(|| train.y.sum_axis(Axis(0)), |weights| weights.dot(&train.y));
+    let sums = train
+        .weights
+        .as_ref()
+        .map_or_else(|| train.y.sum_axis(Axis(0)), |weights| weights.dot(&train.y));
     let constant = Array2::zeros(test.y.dim()) + sums / train.len() as f64;
     let linear = Linear::fit(train, cancel)?.predict(test.x.view());
     let scores = [

@@ -147,7 +147,9 @@ impl Comparison {
         if all_lines.len() > MOST_LINES || titles.len() > MOST_PANELS {
             title += ", in part";
         }
-        Figure::grid(title, titles.iter().take(MOST_PANELS).map(panel).collect())
+        let mut figure = Figure::grid(title, titles.iter().take(MOST_PANELS).map(panel).collect());
+        figure.share_vertical_range();
+        figure
     }
 
     fn x_axis(&self, groups: &[Group]) -> Axis {

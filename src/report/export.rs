@@ -37,7 +37,7 @@ pub fn finish_report(run_dir: PathBuf, state: RunState, interrupt: &Cancel) -> R
 /// run ends, however it ends. Gives what [`super::main_figures`] would.
 pub fn write_report(run_dir: &Path, run: &RunState) -> Result<Vec<Figure>> {
     write(&run_dir.join("results.csv"), trials_table(run).to_csv())?;
-    let gallery = Gallery::new(run_dir, run)?;
+    let gallery = Gallery::new(run_dir, run);
     let mut uses = HashMap::new();
     for (stem, figure) in gallery.main.iter().chain(&gallery.others(run)) {
         let stem = match uses.entry(stem.clone()).and_modify(|uses| *uses += 1).or_insert(1) {

@@ -9,7 +9,6 @@ use super::group::{Group, gather};
 use super::{
     Along, Comparison, Metric, RunState, Scene, TrialState, View, learning_curves, sweep_map,
 };
-use crate::Result;
 use crate::plot::{Content, Figure, Panel, Scale};
 use crate::run::RunFolder;
 use crate::scenario::FigureSettings;
@@ -27,8 +26,8 @@ pub struct Gallery {
 }
 
 /// The figures that sum up a run: those of its sweep, then its best model's fit.
-pub fn main_figures(run_dir: &Path, run: &RunState) -> Result<Vec<Figure>> {
-    Ok(Gallery::new(run_dir, run)?.main.into_iter().map(|(_, figure)| figure).collect())
+pub fn main_figures(run_dir: &Path, run: &RunState) -> Vec<Figure> {
+    Gallery::new(run_dir, run).main.into_iter().map(|(_, figure)| figure).collect()
 }
 
 fn featured(run: &RunState) -> Option<&TrialState> {
@@ -36,26 +35,30 @@ fn featured(run: &RunState) -> Option<&TrialState> {
 }
 
 impl Gallery {
-    pub fn new(run_dir: &Path, run: &RunState) -> Result<Self> {
+    pub fn new(run_dir: &Path, run: &RunState) -> Self {
         // An edited or newer scenario file costs the run only its choice of figures.
         let scenario = RunFolder::open(run_dir).and_then(|folder| folder.scenario());
         let asked = scenario.map(|scenario| scenario.figures().to_vec()).unwrap_or_default();
-        let mut main = asked
-            .iter()
-            .map(|settings| requested(run_dir, run, settings))
-            .collect::<Result<Vec<_>>>()?;
+        let mut main =
+            asked.iter().map(|settings| requested(run_dir, run, settings)).collect::<Vec<_>>();
         if main.is_empty() {
             main = suited(run);
         }
-        let scene =
-            featured(run).map(|trial| Scene::load(run_dir, trial, None)).transpose()?.flatten();
+        let scene = featured(run).map_or(Ok(None), |trial| Scene::load(run_dir, trial, None));
+        let scene = scene.unwrap_or_else(|error| {
+            main.push((
+                "no model".to_owned(),
+                Figure::note("No view of the model", error.to_string()),
+            ));
+            None
+        });
         let mut gallery = Self { main, scene, shown: Vec::new() };
         if asked.iter().all(|settings| settings.view.is_none()) {
             let first = gallery.scene.as_ref().map(|scene| scene.views()[0]);
             gallery.main.extend(first.and_then(|view| gallery.view(run, view)));
             gallery.shown.extend(first);
         }
-        Ok(gallery)
+        gallery
     }
 
     fn view(&self, run: &RunState, view: View) -> Option<Exhibit> {
@@ -100,12 +103,12 @@ fn suited(run: &RunState) -> Vec<Exhibit> {
     exhibits
 }
 
-fn requested(run_dir: &Path, run: &RunState, settings: &FigureSettings) -> Result<Exhibit> {
+fn requested(run_dir: &Path, run: &RunState, settings: &FigureSettings) -> Exhibit {
     let x = settings.x.as_deref().map_or_else(|| Comparison::suited_to(run).x, Along::named);
     let y = settings.y.unwrap_or(Metric::TestError);
     let mut note = String::new();
     let (stem, mut figure) = if let Some(view) = settings.view {
-        (format!("each {}", view_name(view)), each_model(run_dir, run, view)?)
+        (format!("each {}", view_name(view)), each_model(run_dir, run, view))
     } else if let Some(second) = settings.against.as_deref().map(Along::named) {
         (stem(y, &[x.key(), second.key()]), sweep_map(run, x.key(), second.key(), y))
     } else {
@@ -127,22 +130,22 @@ fn requested(run_dir: &Path, run: &RunState, settings: &FigureSettings) -> Resul
         figure.title = format!("{title}{note}");
     }
     figure.columns = settings.columns;
-    Ok((stem, figure))
+    (stem, figure)
 }
 
 /// One view of each model and swept setting, from its first repeat.
-fn each_model(run_dir: &Path, run: &RunState, view: View) -> Result<Figure> {
+fn each_model(run_dir: &Path, run: &RunState, view: View) -> Figure {
     let groups = Group::all(&[("", run)]);
     let with_model = groups.len() == 1 || gather(&groups, |group| group.model()).len() > 1;
     let figure_of = |group: &Group| {
-        let figure = match Scene::load(run_dir, group.trials[0], None)? {
-            Some(scene) => scene.figure(view, 0),
-            None => Figure::note("", "no model"),
+        let figure = match Scene::load(run_dir, group.trials[0], None) {
+            Ok(Some(scene)) => scene.figure(view, 0),
+            Ok(None) => Figure::note("", "no model"),
+            Err(error) => Figure::note("", error.to_string()),
         };
-        Ok((group.name(with_model, &[]), figure))
+        (group.name(with_model, &[]), figure)
     };
-    let figures: Vec<_> =
-        groups.par_iter().take(MOST_PANELS).map(figure_of).collect::<Result<_>>()?;
+    let figures: Vec<_> = groups.par_iter().take(MOST_PANELS).map(figure_of).collect();
     let several = figures.len() > 3;
     let title = figures.first().map(|(_, figure)| figure.title.clone()).unwrap_or_default();
     let panels = figures.into_iter().flat_map(|(name, figure)| {
@@ -153,5 +156,5 @@ fn each_model(run_dir: &Path, run: &RunState, view: View) -> Result<Figure> {
             Panel { title: format!("{name} {}", panel.title).trim().to_owned(), ..panel }
         })
     });
-    Ok(Figure::grid(title, panels.collect()))
+    Figure::grid(title, panels.collect())
 }

@@ -54,6 +54,12 @@ pub fn results_table(runs: &[(&str, &RunState)]) -> Table {
         ("time", Metric::Seconds, false),
     ];
     for (name, metric, with_deviation) in shown {
+        // The kernel error sets rows apart only where they all have one.
+        if metric == Metric::KernelError
+            && groups.iter().any(|group| group.setting("kernel").is_none())
+        {
+            continue;
+        }
         let is_mse = matches!(metric, Metric::TestError | Metric::TestMse);
         let spread =
             |group: &Group| group.spread(metric).filter(|_| !(is_mse && classifies(group)));

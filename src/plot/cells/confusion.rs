@@ -13,9 +13,8 @@ pub fn draw(pen: &mut Pen, matrix: &Confusion) {
     let gutter = widest_name.min(area.width / 4) + 1;
     let digits = matrix.counts.iter().max().map_or(1, |most| most.to_string().len());
     let width = usize::from(area.width.saturating_sub(gutter)) / matrix.counts.ncols().max(1);
-    let height = usize::from(area.height.saturating_sub(1)) / classes.max(1);
     let shares = matrix.shares();
-    if width < digits || height == 0 {
+    if width < digits || usize::from(area.height) < classes {
         let top_down = matrix.classes.iter().rev().cloned().collect();
         let map = HeatMap {
             x: Axis::named("predicted", matrix.classes.clone()),
@@ -25,19 +24,20 @@ pub fn draw(pen: &mut Pen, matrix: &Confusion) {
         };
         return raster::draw_map(pen, &map);
     }
-    let headed = usize::from(area.height) > classes + 1;
-    let height = (usize::from(area.height) - 1 - usize::from(headed)) / classes.max(1);
+    // Spare rows go first to the columns' names, and then to a line that explains them.
+    let heading = (area.height - classes as u16).min(2);
+    let height = usize::from(area.height - heading) / classes.max(1);
     let (width, height) = (width.min(20) as u16, height.min(width.div_ceil(2)).min(7) as u16);
     let left = area.x + gutter + (area.width - gutter - width * matrix.counts.ncols() as u16) / 2;
-    let top = area.y + 1 + u16::from(headed);
-    if headed {
+    let top = area.y + heading;
+    if heading == 2 {
         pen.centre(area, area.y, "rows actual, columns predicted", look.style(Ink::Faint));
     }
     for ((actual, predicted), &count) in matrix.counts.indexed_iter() {
         let cell =
             Rect::new(left + predicted as u16 * width, top + actual as u16 * height, width, height);
         let middle = cell.y + (height - 1) / 2;
-        if actual == 0 {
+        if actual == 0 && heading > 0 {
             let within = Rect { width: width - u16::from(width > 3), ..cell };
             pen.centre(within, top - 1, matrix.class(predicted), Style::new().bold());
         }

@@ -12,7 +12,7 @@ const TITLE_HEIGHT: f64 = 34.0;
 const LEGEND_ROW: f64 = 19.0;
 /// The room for a legend entry's sample, and the gap after its name.
 const LEGEND_SAMPLE: f64 = 32.0;
-const LEGEND_GAP: f64 = 18.0;
+const LEGEND_GAP: f64 = 26.0;
 
 impl Figure {
     pub fn to_svg(&self) -> String {

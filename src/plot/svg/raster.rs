@@ -39,7 +39,7 @@ pub fn draw_map(sheet: &mut Sheet, area: Area, map: &HeatMap) {
         sheet.text((x + 6.0, y), &tick.label, Anchor::Start);
     }
     let name = fit(&map.value.label, plot.height);
-    sheet.upright((area.right() - 14.0, plot.at((0.0, 0.5)).1), &name, Anchor::Middle);
+    sheet.upright((area.right() - 24.0, plot.at((0.0, 0.5)).1), &name, Anchor::Middle);
 }
 
 pub fn draw_confusion(sheet: &mut Sheet, area: Area, matrix: &Confusion) {
@@ -105,12 +105,23 @@ pub fn draw_pictures(sheet: &mut Sheet, area: Area, pictures: &[Picture]) {
         let slot = slot(index, columns);
         let (x, y) = slot.at((0.5, 0.5));
         let frame = Area { left: x - width / 2.0, top: y - height / 2.0, width, height };
-        draw_image(sheet, frame, picture);
+        draw_image(sheet, frame, &enlarged(picture));
         sheet.text(
             (x, frame.bottom() + 11.0),
             &fit(&picture.caption, slot.width + 8.0),
             Anchor::Middle,
         );
+    }
+}
+
+/// Repeats a small picture's pixels, since some viewers blur what they enlarge.
+fn enlarged(picture: &Picture) -> Picture {
+    let (height, width, channels) = picture.pixels.dim();
+    let zoom = (128 / width.max(height).max(1)).max(1);
+    let pixel = |(row, column, channel)| picture.pixels[(row / zoom, column / zoom, channel)];
+    Picture {
+        pixels: Array3::from_shape_fn((zoom * height, zoom * width, channels), pixel),
+        ..Picture::default()
     }
 }
 
