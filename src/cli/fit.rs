@@ -12,7 +12,8 @@ use super::signals;
 use crate::data::{self, ColumnRef, Columns, DataSettings, Dataset, Task};
 use crate::event::{Cancel, Status, TrialResult};
 use crate::headless::{self, Outcome};
-use crate::report::{self, Metric, RunState, TrialState};
+use crate::plot::{Look, count};
+use crate::report::{self, Metric, RunState, Scene, Table, TrialState, View};
 use crate::run::{RunFolder, RunOptions, Trained, Work};
 use crate::scenario::Scenario;
 use crate::{Error, Result};
@@ -173,7 +174,7 @@ impl Args {
         let mut settings = result.settings.clone();
         settings.retain(|key, _| !key.starts_with("data."));
         let settings = serde_json::from_value(settings.into()).map_err(Error::failed)?;
-        let mut importance = report::importance_table(data, &predictor, cancel)?;
+        let importance = report::importance_table(data, &predictor, cancel)?;
         let fitted =
             crate::fit::finish(data, Trained { predictor, settings }, result.seed, cancel)?;
         let scores = report::scores_table(data, (&result.model, fitted.score), cancel)?;
@@ -184,33 +185,21 @@ impl Args {
         let mut sections = Vec::new();
         if !outcome.state.swept_keys().is_empty() {
             sections.push(report::results_table(&[("", &outcome.state)]).to_text(look));
-            sections.push("The best of these is kept. The test rows chose it, so its score is a little hopeful.".into());
+            let caveat = "The test rows chose the best of these, so its score is a little hopeful.";
+            sections.push(caveat.to_owned());
         }
         let test_rows = if data.is_held_out() { "held-out row" } else { "test row" };
         sections.push(format!(
             "Score on {}\n{}",
-            crate::plot::count(data.test.len(), test_rows),
+            count(data.test.len(), test_rows),
             scores.to_text(look)
         ));
-        sections.extend(outcome.figures.last().map(headless::figure_text));
+        if let Some(trial) = outcome.state.trial(result.trial) {
+            sections.extend(Scene::load(run_dir, trial, None)?.as_ref().map(plot_text));
+        }
         if !importance.rows.is_empty() {
             let file = report::export_table(run_dir, "importance", &importance)?;
-            let left_out =
-                importance.rows.drain(MOST_INPUTS_SHOWN.min(importance.rows.len())..).len();
-            importance.add_bars(look);
-            let error =
-                if data.task == Task::Classify { "the share wrong" } else { "relative MSE" };
-            let mut text = format!(
-                "Importance: the rise in {error} when an input is shuffled\n{}",
-                importance.to_text(look)
-            );
-            if left_out > 0 {
-                text += &format!(
-                    "\n... and {left_out} more, in {}",
-                    TEXT.text(&file.to_string_lossy())
-                );
-            }
-            sections.push(text);
+            sections.push(importance_text(importance, data.task, &file, look));
         }
         let refitted = if data.is_held_out() {
             format!(", refitted on all {} rows", data.train.len() + data.test.len())
@@ -223,15 +212,37 @@ impl Args {
     }
 }
 
+/// Predicted against actual, or else the confusion matrix or the picture.
+fn plot_text(scene: &Scene) -> String {
+    let views = scene.views();
+    let view = *views.iter().find(|&&view| view == View::PredictedVsActual).unwrap_or(&views[0]);
+    headless::figure_text(&scene.figure(view, 0))
+}
+
+/// The most important inputs; `file` holds them all.
+fn importance_text(mut table: Table, task: Task, file: &Path, look: Look) -> String {
+    let left_out = table.rows.len().saturating_sub(MOST_INPUTS_SHOWN);
+    table.rows.truncate(MOST_INPUTS_SHOWN);
+    table.add_bars(look);
+    let error = if task == Task::Classify { "the share wrong" } else { "relative MSE" };
+    let heading = format!("Importance: the rise in {error} when an input is shuffled");
+    let mut lines = vec![heading, table.to_text(look)];
+    if left_out > 0 {
+        lines.push(TEXT.text(&format!("... and {left_out} more, in {}", file.display())));
+    }
+    lines.join("\n")
+}
+
 /// A path that can be read again: standard input or a pipe is first copied under `logs`.
 fn keep(file: &Path, logs: &Path) -> Result<PathBuf> {
-    let is_stream = fs::metadata(file).is_ok_and(|found| !found.is_file() && !found.is_dir());
-    if file != Path::new("-") && !is_stream {
+    let is_stdin = file == Path::new("-") || file == Path::new("/dev/stdin");
+    let is_pipe = fs::metadata(file).is_ok_and(|found| !found.is_file() && !found.is_dir());
+    if !is_stdin && !is_pipe {
         return Ok(file.to_owned());
     }
     let copy = || -> io::Result<PathBuf> {
         let mut source: Box<dyn Read> =
-            if is_stream { Box::new(File::open(file)?) } else { Box::new(io::stdin()) };
+            if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
         let folder = logs.join(KEPT_INPUTS);
         fs::create_dir_all(&folder)?;
         let mut copy = tempfile::Builder::new().prefix("stdin-").tempfile_in(folder)?;
