@@ -40,7 +40,7 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    Fit(fit::Args),
+    Fit(Box<fit::Args>),
     Predict(predict::Args),
     /// List the built-in scenarios and those in ./scenarios
     List,

@@ -35,7 +35,8 @@ impl Override {
     }
 
     fn selects_method(&self) -> bool {
-        self.key.starts_with("model.") && ModelSettings::SELECTORS.iter().any(|key| self.key.ends_with(&format!(".{key}")))
+        self.key.starts_with("model.")
+            && ModelSettings::SELECTORS.iter().any(|key| self.key.ends_with(&format!(".{key}")))
     }
 }
 

@@ -11,7 +11,9 @@ use crate::support::Lab;
 
 fn formats() -> Vec<PathBuf> {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
-    (1..=rflab::event::FORMAT_VERSION).map(|version| fixtures.join(format!("format-{version}"))).collect()
+    (1..=rflab::event::FORMAT_VERSION)
+        .map(|version| fixtures.join(format!("format-{version}")))
+        .collect()
 }
 
 #[test]
@@ -37,7 +39,8 @@ fn stored_runs_open_and_their_models_score_as_recorded() {
         let data = preview.unwrap();
         for trial in run.summary().unwrap().trials {
             let model = run.model(&trial.model_file.unwrap()).unwrap();
-            let predictions = model.predictor.predict(data.test.x.view(), &Cancel::default()).unwrap();
+            let predictions =
+                model.predictor.predict(data.test.x.view(), &Cancel::default()).unwrap();
             let error = data.score(predictions.view(), &data.test).mse;
             assert!((error / trial.test_mse.unwrap() - 1.0).abs() < 1e-4);
         }
