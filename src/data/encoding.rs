@@ -110,8 +110,10 @@ impl Coding {
     pub(super) fn fit(values: &Values, rows: &[usize], standardize: bool) -> Option<Self> {
         if let Values::Categories { labels, .. } = values {
             let counts = values.counts(rows);
+            // Among very many levels, the rare ones would add inputs and no knowledge.
+            let least = if labels.len() > limits::LEVELS { (rows.len() / 1000).max(2) } else { 1 };
             let mut kept: Vec<usize> =
-                (0..labels.len()).filter(|&level| counts[level] > 0).collect();
+                (0..labels.len()).filter(|&level| counts[level] >= least).collect();
             kept.sort_by_key(|&level| Reverse(counts[level]));
             kept.truncate(limits::LEVELS);
             kept.sort_unstable();

@@ -1,6 +1,6 @@
 //! Downloading public data sets.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,6 +8,7 @@ use std::time::Duration;
 use md5::{Digest, Md5};
 use ureq::tls::{TlsConfig, TlsProvider};
 
+use super::write_atomically;
 use crate::event::Cancel;
 use crate::{Error, Result};
 
@@ -95,18 +96,6 @@ impl Remote<'_> {
     }
 }
 
-/// Writes the file whole and synced, or leaves `path` as it was.
-pub(crate) fn write_atomically(path: &Path, content: &[u8]) -> std::io::Result<()> {
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    // `create_new` gives the usual permissions, where a temporary file's own are private.
-    let mut file =
-        tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    file.write_all(content)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
-}
-
 fn md5(content: &[u8]) -> String {
     Md5::digest(content).iter().map(|byte| format!("{byte:02x}")).collect()
 }
@@ -143,7 +132,7 @@ fn get(url: &str, expected: u64, cancel: &Cancel, advance: impl Fn(u64)) -> Resu
 #[cfg(test)]
 mod tests {
     use std::cell::Cell;
-    use std::io::{BufRead, BufReader};
+    use std::io::{BufRead, BufReader, Write};
     use std::net::TcpListener;
 
     use super::*;

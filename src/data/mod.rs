@@ -29,6 +29,7 @@ mod stream;
 mod tabular;
 mod truth;
 mod values;
+mod write;
 
 pub use dataset::{Dataset, Layout};
 pub use description::{ColumnSummary, Description};
@@ -40,6 +41,7 @@ pub use settings::{ColumnRef, Columns, DataSettings, DateOrder, Decimal, Generat
 pub use source::{Source, load, preview, shape};
 pub use stream::stream_inputs;
 pub use truth::Truth;
+pub(crate) use write::write_atomically;
 
 #[cfg(test)]
 mod tests;

@@ -136,18 +136,21 @@ impl Prepared {
         description.rows = self.train.len();
         description.rows_without_target = self.train.len() - self.train.labelled_rows().len();
         for Series { name, position, values } in &self.train.inputs {
-            let is_kept =
-                encoding.inputs.binary_search_by_key(position, |input| input.position).is_ok();
-            if let Some(column) = description.columns.get_mut(*position).filter(|_| !is_kept) {
-                column.role = "left out: constant".to_owned();
-            }
-            if values.labels().len() > limits::LEVELS {
-                description.notes.push(format!(
-                    "column {} keeps the commonest {} of its {} categories, which is the limit",
+            let kept = encoding.inputs.binary_search_by_key(position, |input| input.position);
+            let levels = values.labels().len();
+            match (kept, description.columns.get_mut(*position)) {
+                (Ok(kept), _) if levels > limits::LEVELS => description.notes.push(format!(
+                    "column {} has {levels} categories, past the limit of {}, and keeps the \
+                     commonest {}",
                     quoted(name),
                     limits::LEVELS,
-                    values.labels().len()
-                ));
+                    encoding.inputs[kept].coding.levels().len()
+                )),
+                (Err(_), Some(column)) if levels > limits::LEVELS => {
+                    column.role = "left out: too many rare categories".to_owned();
+                }
+                (Err(_), Some(column)) => column.role = "left out: constant".to_owned(),
+                _ => {}
             }
         }
         let targets = listed(&encoding.target_names());

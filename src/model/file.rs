@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::calibration::LEVELS;
 use super::{Basis, Blend, Calibration, Link, Model, Predictor, Warp};
-use crate::data::fetch::write_atomically;
-use crate::data::{Coding, Encoding, Scaling, Target, Task};
+use crate::data::{Coding, Encoding, Scaling, Target, Task, write_atomically};
 use crate::features::{Activation, Features, Kernel};
 use crate::{Error, Result};
 
@@ -83,8 +82,14 @@ impl Model {
         arrays.extend(matrices.into_iter().map(|(name, matrix)| (name, matrix.view().into_dyn())));
 
         let encoding = self.encoding.clone();
-        let header =
-            Header { format_version: FORMAT_VERSION, basis, link: *link, blend: blend.clone(), temperature, encoding };
+        let header = Header {
+            format_version: FORMAT_VERSION,
+            basis,
+            link: *link,
+            blend: blend.clone(),
+            temperature,
+            encoding,
+        };
         let json = serde_json::to_string(&header).map_err(Error::failed)?;
         let bytes: Vec<Vec<u8>> = arrays
             .iter()

@@ -118,7 +118,15 @@ impl Warp {
 impl Predictor {
     /// basis(x)·amplitudes + intercept.
     pub fn new(basis: Basis, amplitudes: Array2<f64>, intercept: Array1<f64>) -> Self {
-        Self { warp: None, basis, amplitudes, linear: None, intercept, link: Link::Identity, blend: None }
+        Self {
+            warp: None,
+            basis,
+            amplitudes,
+            linear: None,
+            intercept,
+            link: Link::Identity,
+            blend: None,
+        }
     }
 
     /// N × d to N × outputs, on all cores. A row's result does not depend on the other rows.

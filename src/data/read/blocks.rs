@@ -19,6 +19,8 @@ const CHUNK_BYTES: usize = 1 << 19;
 
 /// UTF-8 text whose lines all end in `\n`, perhaps after a `\r`.
 pub struct Blocks {
+    /// The code page that the file was decoded from, if any.
+    pub encoding: Option<&'static Encoding>,
     stream: Stream,
     buffer: Vec<u8>,
     /// The number, from 1, of the buffer's first line.
@@ -39,16 +41,24 @@ impl Blocks {
         let encoding = named.unwrap_or_else(|| {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
             detector.feed(bytes.head(), false);
-            detector.guess(None, Utf8Detection::Allow)
+            // A Western domain as the hint makes windows-1252 win where the evidence is thin.
+            detector.guess(Some(b"fr"), Utf8Detection::Allow)
         });
+        let encoding = Some(encoding).filter(|&encoding| encoding != UTF_8);
+        let is_marked = Encoding::for_bom(bytes.head()).is_some();
         let stream = DecodeReaderBytesBuilder::new()
-            .encoding((encoding != UTF_8).then_some(encoding))
+            .encoding(encoding)
             .bom_override(true)
             .utf8_passthru(true)
             .strip_bom(true)
             .build(bytes.into_stream());
-        let mut blocks =
-            Self { stream: Box::new(stream), buffer: Vec::new(), line: 1, at_end: false };
+        let mut blocks = Self {
+            encoding: encoding.filter(|_| !is_marked),
+            stream: Box::new(stream),
+            buffer: Vec::new(),
+            line: 1,
+            at_end: false,
+        };
         blocks.fill()?;
         let start = &blocks.buffer[..blocks.buffer.len().min(4096)];
         if start.iter().filter(|&&byte| byte < b'\t').count() * 50 > start.len().max(100) {

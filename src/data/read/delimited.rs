@@ -27,7 +27,8 @@ pub fn open(mut blocks: Blocks, mut separator: Option<u8>, hints: Hints) -> Resu
     let decimal = hints.settings.decimal.map_or_else(|| sample.decimal(header.body), Ok)?;
     let dialect = Dialect { reads_numbers: decimal == Decimal::Point, ..sample.dialect };
     let has_names = header.names.is_some();
-    let format = describe(dialect, decimal, has_names);
+    let mut format = describe(dialect, decimal, has_names);
+    format.extend(blocks.encoding.map(|encoding| format!(", {}", encoding.name())));
     let info = TableInfo { format, has_names, decimal, notes: header.notes, ..Default::default() };
     let names = header.names.unwrap_or((0..sample.width).map(Column::default_name).collect());
     let empty = Table { info, columns: names.into_iter().map(Column::new).collect() };

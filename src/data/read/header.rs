@@ -124,8 +124,10 @@ pub fn find(text: &[u8], sample: &Sample, hints: Hints) -> Result<Header> {
     let line_of = |record: &Record| count_lines(&text[..record.start]) + 1;
     let mut skipped: Vec<&Record> = sample.records[..first_row].iter().collect();
     let mut notes = Vec::new();
+    let spaced = skipped.last().and_then(|above| spaced_names(text, above, sample));
     let names = match (hints.settings.header, names) {
         (Some(false), _) => None,
+        _ if spaced.is_some() => skipped.pop().and(spaced),
         (_, Some(index)) => Some(skipped.remove(index).fields.clone()),
         (_, None) => match skipped.pop_if(|above| is_ragged_header(above, sample)) {
             Some(above) => Some(mend(above, sample, line_of(above))?),
@@ -146,6 +148,15 @@ pub fn find(text: &[u8], sample: &Sample, hints: Hints) -> Result<Header> {
     // Empty rows just below the header belong to the body.
     let body = sample.records[..first_row].last().map_or(0, |record| record.end);
     Ok(Header { names: names.map(distinct_names), body, notes })
+}
+
+/// Names above aligned columns that hold single spaces, and are parted by more.
+fn spaced_names(text: &[u8], record: &Record, sample: &Sample) -> Option<Vec<String>> {
+    let line = String::from_utf8_lossy(&text[record.start..record.end]);
+    let names = line.split("  ").map(|name| words::tidy(name).into_owned());
+    let names: Vec<String> = names.filter(|name| !name.is_empty()).collect();
+    let is_split_too_far = sample.dialect.separator.is_none() && record.fields.len() > sample.width;
+    (is_split_too_far && names.len() == sample.width).then_some(names)
 }
 
 /// Words that were split like the rows, though into another number of fields.

@@ -92,10 +92,9 @@ fn a_table_reads_the_same_however_it_was_saved() {
         format!("# {CLEAN}"),
         format!("sep=,\nTown report,,\n\n# made: today\n{CLEAN}"),
         format!("Site,,Result\nsize,town,y\ncm,,kg\n{body}"),
-        format!(
-            "% c\n@RELATION r\n@attribute size real\n@attribute 'town' {{Orléans, Béziers}}\n\
-             @attribute y real\n@data\n1.5,'Orléans',2\n{{0 -3, 1 Béziers, 2 4}}\n{{0 7, 2 ?}}"
-        ),
+        "% c\n@RELATION r\n@attribute size real\n@attribute 'town' {Orléans, Béziers}\n\
+             @attribute y real\n@data\n1.5,'Orléans',2\n{0 -3, 1 Béziers, 2 4}\n{0 7, 2 ?}"
+            .to_owned(),
     ];
     for text in texts {
         assert_eq!(shown(text.clone()), SHOWN, "{text}");
@@ -106,6 +105,10 @@ fn a_table_reads_the_same_however_it_was_saved() {
     for bytes in [gzip(&utf16), utf16, windows] {
         assert_eq!(shown(bytes), SHOWN);
     }
+    assert_eq!(shown(b"\xb5m,\xa3,y\n1,2,3\n"), "µm,£,y|1,2,3");
+    assert_eq!(shown(b"x,c\n1,na\xefve\n"), "x,c|1,naïve");
+    let russian = encoding_rs::WINDOWS_1251.encode("город,цена\nМосква,1\nКазань,2\n").0;
+    assert_eq!(shown(russian), "город,цена|Москва,1|Казань,2");
 }
 
 #[test]
@@ -121,6 +124,7 @@ fn headers_are_told_from_data() {
         ("kind,cap\np,x\ne,b\n", "kind,cap|p,x|e,b"),
         ("Run,7,\na,b,c\n1,2,3\n4,5,6\n", "a,b,c|1,2,3|4,5,6"),
         ("x\noops\n1\n2\n3\n", "x|oops|1|2|3"),
+        ("My data\nbill length  y\n1  2\n3  4\n", "bill length,y|1,2|3,4"),
         ("c,y\n#fff,1\n# note\n#000,2\n", "c,y|#fff,1|#000,2"),
         ("n,y\na,1\nb,2\nc,4\nTotal,7\n", "n,y|a,1|b,2|c,4"),
         ("x,y\n5\" pipe,1\n\"open,2\n\"b\",3\n", "x,y|5\" pipe,1|\"open,2|b,3"),
