@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use sysinfo::{Pid, Process, ProcessesToUpdate, System};
 use tempfile::TempDir;
-use terminal::{ENTER, Terminal, rflab};
+use terminal::{Terminal, rflab};
 
 const SCREEN: (u16, u16) = (200, 60);
 const QUIET: Duration = Duration::from_millis(500);
@@ -141,7 +141,6 @@ fn history(runs: usize) -> Value {
     let list_ms = milliseconds(|| {
         terminal.send("3").expect(&format!("1/{runs}"));
     });
-    terminal.send(ENTER).expect("Frequencies");
     json!({"runs": runs, "list_ms": list_ms})
 }
 

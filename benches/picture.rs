@@ -12,7 +12,7 @@ use std::time::Duration;
 use terminal::{ENTER, Terminal, rflab};
 use vt100::{Color, Screen};
 
-const SCREEN: (u16, u16) = (140, 42);
+const SCREEN: (u16, u16) = (140, 44);
 /// A cell, and the margin round the screen, in pixels.
 const WIDTH: f32 = 8.0;
 const HEIGHT: f32 = 16.0;
@@ -38,7 +38,8 @@ fn svg(screen: &Screen) -> Result<String, std::fmt::Error> {
     let (mut paths, mut text) = (Paths::new(), String::new());
     for row in 0..SCREEN.1 {
         let y = f32::from(row) * HEIGHT;
-        let mut letters = BTreeMap::<_, (Vec<String>, String)>::new();
+        // Each word's first column, colour, weight and letters.
+        let mut words = Vec::<(u16, String, bool, String)>::new();
         for (column, cell) in
             (0..SCREEN.0).filter_map(|column| Some((column, screen.cell(row, column)?)))
         {
@@ -57,20 +58,23 @@ fn svg(screen: &Screen) -> Result<String, std::fmt::Error> {
             if let Some((attributes, data)) = shape(glyph, x, y, &ink) {
                 paths.entry((1, attributes)).or_default().push_str(&data);
             } else {
-                let (places, words) = letters.entry((ink, cell.bold())).or_default();
-                places.push(x.to_string());
-                words.push(glyph);
+                let goes_on = words.last().is_some_and(|(start, colour, is_bold, word)| {
+                    (start + word.chars().count() as u16, colour, *is_bold)
+                        == (column, &ink, cell.bold())
+                });
+                match words.last_mut().filter(|_| goes_on) {
+                    Some((.., word)) => word.push(glyph),
+                    None => words.push((column, ink, cell.bold(), glyph.into())),
+                }
             }
         }
-        for ((ink, is_bold), (places, words)) in letters {
-            let words = words.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        for (column, ink, is_bold, word) in words {
+            let (x, y, length) =
+                (f32::from(column) * WIDTH, y + 12.5, word.chars().count() as f32 * WIDTH);
+            let word = word.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
             let weight = if is_bold { r#" font-weight="bold""# } else { "" };
-            writeln!(
-                text,
-                r#"<text x="{}" y="{}" fill="{ink}"{weight}>{words}</text>"#,
-                places.join(" "),
-                y + 12.5
-            )?;
+            let place = format!(r#"x="{x}" y="{y}" textLength="{length}""#);
+            writeln!(text, r#"<text {place} fill="{ink}"{weight}>{word}</text>"#)?;
         }
     }
     let [width, height] =
@@ -79,7 +83,7 @@ fn svg(screen: &Screen) -> Result<String, std::fmt::Error> {
         r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" height="{height}">
 <title>The rflab dashboard</title>
 <rect width="100%" height="100%" rx="10" fill="{PAPER}"/>
-<g transform="translate({MARGIN} {MARGIN})" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="13">
+<g transform="translate({MARGIN} {MARGIN})" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="13.29">
 "#
     );
     for ((_, attributes), data) in paths {
@@ -113,7 +117,7 @@ fn shape(glyph: char, x: f32, y: f32, ink: &str) -> Option<(String, String)> {
                     y + 2.0 + 4.0 * f32::from(row)
                 )
             };
-            return Some((stroke(3.0, "round"), dots.map(dot).collect()));
+            return Some((stroke(3.4, "round"), dots.map(dot).collect()));
         }
         '▁'..='█' => {
             let height = (glyph as u32 - '▀' as u32) as f32 * HEIGHT / 8.0;
