@@ -37,7 +37,13 @@ impl Activation {
 
     /// Writes the features of `phases`. Only an activation of two parts writes `sines`.
     #[inline(always)]
-    pub(crate) fn apply<T: Real, S: Simd>(self, s: S, phases: &Tile<T>, values: &mut Tile<T>, sines: &mut Tile<T>) {
+    pub(crate) fn apply<T: Real, S: Simd>(
+        self,
+        s: S,
+        phases: &Tile<T>,
+        values: &mut Tile<T>,
+        sines: &mut Tile<T>,
+    ) {
         let (values, sines) = (values.quads_mut::<S>(), sines.quads_mut::<S>());
         for (q, &phase) in phases.quads::<S>().iter().enumerate() {
             match self {
@@ -60,7 +66,13 @@ impl Activation {
 }
 
 /// The Taylor coefficients scale·signᶦ·xⁿ/n! for n = first + stride·i.
-const fn taylor<const N: usize>(scale: f64, x: f64, first: usize, stride: usize, sign: f64) -> [f64; N] {
+const fn taylor<const N: usize>(
+    scale: f64,
+    x: f64,
+    first: usize,
+    stride: usize,
+    sign: f64,
+) -> [f64; N] {
     let (mut terms, mut term, mut n, mut i) = ([0.0; N], scale, 0, 0);
     while i < N {
         while n < first + stride * i {
@@ -112,8 +124,10 @@ fn cos_sin<T: Real, S: Simd>(s: S, turns: Quad<T, S>) -> (Quad<T, S>, Quad<T, S>
         }
         square[i] = T::times(s, rest[i], rest[i]);
     }
-    let mut sine = polynomial::<T, S>(s, if T::DOUBLE { &SINE_DOUBLE } else { &SINE_SINGLE }, square);
-    let mut cosine = polynomial::<T, S>(s, if T::DOUBLE { &COSINE_DOUBLE } else { &COSINE_SINGLE }, square);
+    let mut sine =
+        polynomial::<T, S>(s, if T::DOUBLE { &SINE_DOUBLE } else { &SINE_SINGLE }, square);
+    let mut cosine =
+        polynomial::<T, S>(s, if T::DOUBLE { &COSINE_DOUBLE } else { &COSINE_SINGLE }, square);
     for i in 0..4 {
         let half_sine = T::times(s, sine[i], rest[i]);
         sine[i] = T::times(s, half_sine, cosine[i]);

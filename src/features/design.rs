@@ -103,7 +103,9 @@ impl<T: Real> Block<'_, T> {
         self.values.resize(self.rows * self.design.stride(), Tile::zeroed());
         // A loop of its own for each activation keeps the choice out of the inner loop.
         match self.design.activation {
-            Activation::Fourier | Activation::CosSin => vectorized!(|s| self.activate(s, Activation::CosSin)),
+            Activation::Fourier | Activation::CosSin => {
+                vectorized!(|s| self.activate(s, Activation::CosSin))
+            }
             Activation::Cosine => vectorized!(|s| self.activate(s, Activation::Cosine)),
             Activation::Relu => vectorized!(|s| self.activate(s, Activation::Relu)),
             Activation::Sigmoid => vectorized!(|s| self.activate(s, Activation::Sigmoid)),
@@ -163,7 +165,13 @@ impl<T: Real> Block<'_, T> {
 
     /// Adds the gradient of Σ u ⊙ (F·amplitudes) by the frequencies of `cos-sin` features to
     /// `gradient`, which is K × d. Unless `by_inputs` is empty, its rows × d get the gradient by x.
-    pub fn add_frequency_gradient(&self, u: &[T], amplitudes: &Packed<T>, gradient: &mut Array2<f64>, by_inputs: &mut [f64]) {
+    pub fn add_frequency_gradient(
+        &self,
+        u: &[T],
+        amplitudes: &Packed<T>,
+        gradient: &mut Array2<f64>,
+        by_inputs: &mut [f64],
+    ) {
         by_inputs.fill(0.0);
         let design = self.design;
         let (part_tiles, len) = (design.part_tiles(), design.row_tiles());
@@ -181,7 +189,11 @@ impl<T: Real> Block<'_, T> {
                     }
                     a.multiply(s, &row[part_tiles + t]);
                     for o in 0..outputs {
-                        b.add_scaled(s, u[r * outputs + o], &amplitudes.0[o * len + part_tiles + t]);
+                        b.add_scaled(
+                            s,
+                            u[r * outputs + o],
+                            &amplitudes.0[o * len + part_tiles + t],
+                        );
                     }
                     b.multiply(s, &row[t]);
                     b.add_scaled(s, T::of(-1.0), &a);
@@ -206,7 +218,12 @@ impl<T: Real> Block<'_, T> {
     pub fn part(&self, part: usize) -> MatRef<'_, T> {
         let design = self.design;
         let values = bytemuck::cast_slice(&self.values[part * design.part_tiles()..]);
-        MatRef::from_column_major_slice_with_stride(values, design.width, self.rows, design.stride() * TILE)
+        MatRef::from_column_major_slice_with_stride(
+            values,
+            design.width,
+            self.rows,
+            design.stride() * TILE,
+        )
     }
 
     pub fn scale_rows(&mut self, factors: impl Iterator<Item = f64>) {

@@ -49,10 +49,17 @@ impl Distribution {
     }
 
     /// Width × d frequencies of scale 1. Orthogonal ones are always normal.
-    pub fn draw(self, sampling: Sampling, shape: (usize, usize), rng: &mut impl Rng) -> Array2<f64> {
+    pub fn draw(
+        self,
+        sampling: Sampling,
+        shape: (usize, usize),
+        rng: &mut impl Rng,
+    ) -> Array2<f64> {
         match sampling {
             Sampling::Random if self == Self::Normal => normals(shape, rng),
-            Sampling::Random => Array2::from_shape_simple_fn(shape, || self.quantile(rng.sample(Open01))),
+            Sampling::Random => {
+                Array2::from_shape_simple_fn(shape, || self.quantile(rng.sample(Open01)))
+            }
             Sampling::Orthogonal => orthogonal(shape, rng),
             Sampling::Sobol => {
                 let (seed, dimensions) = (rng.random::<u32>(), sobol_burley::NUM_DIMENSIONS);
@@ -75,7 +82,8 @@ fn orthogonal((width, dim): (usize, usize), rng: &mut impl Rng) -> Array2<f64> {
     for mut group in frequencies.axis_chunks_iter_mut(ndarray::Axis(0), dim) {
         let normal = DMatrix::<f64>::from_fn(dim, group.nrows(), |_, _| rng.sample(StandardNormal));
         let directions = normal.qr().q();
-        for (mut frequency, direction) in group.rows_mut().into_iter().zip(directions.column_iter()) {
+        for (mut frequency, direction) in group.rows_mut().into_iter().zip(directions.column_iter())
+        {
             let length = rng.sample(squared_length).sqrt();
             frequency.iter_mut().zip(&direction).for_each(|(to, from)| *to = length * from);
         }
@@ -85,7 +93,12 @@ fn orthogonal((width, dim): (usize, usize), rng: &mut impl Rng) -> Array2<f64> {
 
 impl Features {
     /// Gives a cosine a uniform phase, and puts any other kink or step through a row of `x`.
-    pub fn with_random_biases(activation: Activation, frequencies: Array2<f64>, x: ArrayView2<f64>, rng: &mut impl Rng) -> Self {
+    pub fn with_random_biases(
+        activation: Activation,
+        frequencies: Array2<f64>,
+        x: ArrayView2<f64>,
+        rng: &mut impl Rng,
+    ) -> Self {
         let bias = |frequency: ndarray::ArrayView1<f64>| match activation {
             Activation::Fourier | Activation::CosSin => 0.0,
             Activation::Cosine => rng.random_range(0.0..TAU),

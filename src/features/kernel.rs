@@ -27,15 +27,25 @@ impl Kernel {
     }
 
     /// `out[c]` = k(x − centre c), for `centres` of d × C, fastest in row-major order.
-    pub fn evaluate(self, bandwidth: f64, x: ArrayView1<f64>, centres: ArrayView2<f64>, out: &mut [f64]) {
+    pub fn evaluate(
+        self,
+        bandwidth: f64,
+        x: ArrayView1<f64>,
+        centres: ArrayView2<f64>,
+        out: &mut [f64],
+    ) {
         let inverse = bandwidth.recip();
         out.fill(if self == Self::Cauchy { 1.0 } else { 0.0 });
         for (&x, centres) in x.iter().zip(centres.rows()) {
             let pairs = Zip::from(&mut *out).and(centres);
             match self {
-                Self::Gaussian => pairs.for_each(|sum, c| *sum -= 0.5 * ((x - c) * inverse).powi(2)),
+                Self::Gaussian => {
+                    pairs.for_each(|sum, c| *sum -= 0.5 * ((x - c) * inverse).powi(2))
+                }
                 Self::Laplacian => pairs.for_each(|sum, c| *sum -= ((x - c) * inverse).abs()),
-                Self::Cauchy => pairs.for_each(|product, c| *product *= 1.0 + ((x - c) * inverse).powi(2)),
+                Self::Cauchy => {
+                    pairs.for_each(|product, c| *product *= 1.0 + ((x - c) * inverse).powi(2))
+                }
             }
         }
         for value in out {

@@ -49,7 +49,9 @@ impl Features {
         let mut block = design.block();
         block.fill(x);
         let width = self.width();
-        Array2::from_shape_fn((x.nrows(), self.columns()), |(n, c)| block.part(c / width)[(c % width, n)])
+        Array2::from_shape_fn((x.nrows(), self.columns()), |(n, c)| {
+            block.part(c / width)[(c % width, n)]
+        })
     }
 }
 

@@ -51,11 +51,23 @@ macro_rules! vectorized {
     (|$s:ident| $body:expr) => {
         match *$crate::features::simd::ARCH {
             #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V4($s) => pulp::Simd::vectorize($s, #[inline(always)] || $body),
+            pulp::Arch::V4($s) => pulp::Simd::vectorize(
+                $s,
+                #[inline(always)]
+                || $body,
+            ),
             #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V3($s) => pulp::Simd::vectorize($s, #[inline(always)] || $body),
+            pulp::Arch::V3($s) => pulp::Simd::vectorize(
+                $s,
+                #[inline(always)]
+                || $body,
+            ),
             #[cfg(target_arch = "aarch64")]
-            pulp::Arch::Neon($s) => pulp::Simd::vectorize($s, #[inline(always)] || $body),
+            pulp::Arch::Neon($s) => pulp::Simd::vectorize(
+                $s,
+                #[inline(always)]
+                || $body,
+            ),
             _ => {
                 let $s = pulp::Scalar::new();
                 $body
@@ -188,7 +200,11 @@ impl<T: Real> Tile<T> {
 
 /// The dot product of `row` with each of `others`, which share the loads of `row`.
 #[inline(always)]
-pub fn dots<T: Real, S: Simd, const N: usize>(s: S, row: &[Tile<T>], others: [&[Tile<T>]; N]) -> [T; N] {
+pub fn dots<T: Real, S: Simd, const N: usize>(
+    s: S,
+    row: &[Tile<T>],
+    others: [&[Tile<T>]; N],
+) -> [T; N] {
     let mut sums = [[T::constant(s, 0.0); 4]; N];
     for (t, tile) in row.iter().enumerate() {
         for (q, quad) in tile.quads::<S>().iter().enumerate() {

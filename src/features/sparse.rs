@@ -29,7 +29,12 @@ impl<T: Real> Sparse<T> {
     }
 
     /// Holds the columns of the given lines of `source`, which has `columns` of them.
-    pub fn load_transposed(&mut self, source: &Self, lines: impl Iterator<Item = usize> + Clone, columns: usize) {
+    pub fn load_transposed(
+        &mut self,
+        source: &Self,
+        lines: impl Iterator<Item = usize> + Clone,
+        columns: usize,
+    ) {
         self.starts.clear();
         self.starts.resize(columns + 2, 0);
         for &(j, _) in lines.clone().flat_map(|line| source.line(line)) {

@@ -34,7 +34,12 @@ impl Descent {
         let (features, rows) = (fixed::draw(&job), &job.train);
         let target_means = rows.target_means();
         let amplitudes = Array2::zeros((features.columns(), target_means.len()));
-        let state = State { step: 0, amplitudes, intercept: Array1::zeros(target_means.len()), first_slope: 0.0 };
+        let state = State {
+            step: 0,
+            amplitudes,
+            intercept: Array1::zeros(target_means.len()),
+            first_slope: 0.0,
+        };
         Self { job, features, target_means, operator: None, state }
     }
 }
@@ -44,25 +49,37 @@ impl Stepper for Descent {
         let (settings, state) = (&self.job.settings, &mut self.state);
         let operator = match &self.operator {
             Some(operator) => operator,
-            None => self.operator.insert(Operator::uncentred(&self.job.train, &self.features, cancel)?),
+            None => {
+                self.operator.insert(Operator::uncentred(&self.job.train, &self.features, cancel)?)
+            }
         };
         let (rate, steps) = (filled(settings.learning_rate), filled(settings.iterations));
         let scale = fixed::feature_scale(settings, &self.features);
         let lambda = filled(filled(settings.lambda).value()) / scale;
 
         let means = &operator.feature_means;
-        let gradient = (operator.apply(&state.amplitudes, cancel)? - &operator.rhs) / self.job.train.len() as f64
+        let gradient = (operator.apply(&state.amplitudes, cancel)? - &operator.rhs)
+            / self.job.train.len() as f64
             + &means.view().insert_axis(Axis(1)) * &state.intercept
             + lambda * &state.amplitudes;
-        let by_intercept = (means.dot(&state.amplitudes) + &state.intercept - &self.target_means) * f64::from(filled(settings.intercept));
+        let by_intercept = (means.dot(&state.amplitudes) + &state.intercept - &self.target_means)
+            * f64::from(filled(settings.intercept));
         let slope = scale * gradient.pow2().sum() + by_intercept.pow2().sum();
         if state.step == 0 {
             state.first_slope = slope;
         }
         state.step += 1;
         if !slope.is_finite() || slope > 4.0 * state.first_slope {
-            let note = Some(format!("gradient descent diverged at step {}; lower `learning_rate`", state.step));
-            return Ok(Progress { steps, note, stop: Some(StopReason::Diverged), ..Progress::default() });
+            let note = Some(format!(
+                "gradient descent diverged at step {}; lower `learning_rate`",
+                state.step
+            ));
+            return Ok(Progress {
+                steps,
+                note,
+                stop: Some(StopReason::Diverged),
+                ..Progress::default()
+            });
         }
         state.amplitudes.scaled_add(-rate * scale, &gradient);
         state.intercept.scaled_add(-rate, &by_intercept);
@@ -78,7 +95,11 @@ impl Stepper for Descent {
 
     fn predictor(&self) -> Option<Predictor> {
         let State { amplitudes, intercept, .. } = &self.state;
-        Some(Predictor::new(Basis::Features(self.features.clone()), amplitudes.clone(), intercept.clone()))
+        Some(Predictor::new(
+            Basis::Features(self.features.clone()),
+            amplitudes.clone(),
+            intercept.clone(),
+        ))
     }
 
     fn settings(&self) -> ModelSettings {

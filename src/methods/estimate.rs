@@ -36,7 +36,12 @@ pub fn estimate(settings: &ModelSettings, shape: Shape) -> Estimate {
             None => 2.0 * size.factor_seconds(),
         };
         let bytes = size.bytes(settings.solver.unwrap_or_default());
-        Estimate { bytes, limiting_key: "width", core_seconds: solves as f64 * each, parallel: each > 15.0 * WORTH_THREADS }
+        Estimate {
+            bytes,
+            limiting_key: "width",
+            core_seconds: solves as f64 * each,
+            parallel: each > 15.0 * WORTH_THREADS,
+        }
     };
     match settings.method {
         Method::Fixed if settings.descends() => {
@@ -58,12 +63,17 @@ pub fn estimate(settings: &ModelSettings, shape: Shape) -> Estimate {
         Method::Network => {
             let (width, batch) = (size.width as f64, rows.min(settings.batch.unwrap_or(1) as f64));
             let update = if settings.optimizer == Some(Optimizer::Sgd) { 0.1 } else { 0.5 };
-            let per_batch = width * (batch * (0.05 * dim + 0.1 * outputs + 0.2) + update * (dim + outputs)) * 1e-9;
+            let per_batch = width
+                * (batch * (0.05 * dim + 0.1 * outputs + 0.2) + update * (dim + outputs))
+                * 1e-9;
             let start = settings.starter().map(|starter| estimate(&starter, shape));
             Estimate {
-                bytes: 16.0 * rows * (dim + outputs + 2.0) + width * (40.0 * (dim + outputs) + 8.0 * batch) + start.map_or(0.0, |start| start.bytes),
+                bytes: 16.0 * rows * (dim + outputs + 2.0)
+                    + width * (40.0 * (dim + outputs) + 8.0 * batch)
+                    + start.map_or(0.0, |start| start.bytes),
                 limiting_key: "width",
-                core_seconds: per_batch * rows / batch * settings.epochs.unwrap_or(1) as f64 + start.map_or(0.0, |start| start.core_seconds),
+                core_seconds: per_batch * rows / batch * settings.epochs.unwrap_or(1) as f64
+                    + start.map_or(0.0, |start| start.core_seconds),
                 parallel: per_batch > WORTH_THREADS,
             }
         }

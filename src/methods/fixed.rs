@@ -2,7 +2,10 @@
 
 use ndarray::{Axis, s};
 
-use super::{Job, Method, ModelSettings, Progress, Stepper, Tunable, decode, encode, filled, predictor, solve_or_tune};
+use super::{
+    Job, Method, ModelSettings, Progress, Stepper, Tunable, decode, encode, filled, predictor,
+    solve_or_tune,
+};
 use crate::Result;
 use crate::event::{Cancel, StopReason};
 use crate::features::{Distribution, Features, Kernel};
@@ -28,11 +31,17 @@ impl OneSolve {
 /// Exact kernel ridge regression: λ, the model and the solver's name.
 pub fn fit_kernel(job: &Job, cancel: &Cancel) -> Result<(f64, Predictor, &'static str)> {
     let (kernel, bandwidth) = (filled(job.settings.kernel), filled(job.settings.bandwidth));
-    let system = KernelSystem { rows: &job.train, kernel, bandwidth, intercept: filled(job.settings.intercept) };
-    let (lambda, Solution { amplitudes, intercept, solver }) = match filled(job.settings.lambda).value() {
-        Some(lambda) => (lambda, system.solve(lambda, cancel)?),
-        None => system.tune(1e-4, &mut job.rng(2), cancel)?,
+    let system = KernelSystem {
+        rows: &job.train,
+        kernel,
+        bandwidth,
+        intercept: filled(job.settings.intercept),
     };
+    let (lambda, Solution { amplitudes, intercept, solver }) =
+        match filled(job.settings.lambda).value() {
+            Some(lambda) => (lambda, system.solve(lambda, cancel)?),
+            None => system.tune(1e-4, &mut job.rng(2), cancel)?,
+        };
     let basis = Basis::Kernel { kernel, bandwidth, centres: job.train.x.clone() };
     Ok((lambda, Predictor::new(basis, amplitudes, intercept), solver))
 }
@@ -41,7 +50,10 @@ pub fn fit_kernel(job: &Job, cancel: &Cancel) -> Result<(f64, Predictor, &'stati
 pub fn with_scale(mut job: Job) -> Job {
     let median = |kernel: Kernel| kernel.median_bandwidth(job.train.x.view(), &mut job.rng(1));
     match job.settings.distribution {
-        None => job.settings.bandwidth = job.settings.bandwidth.or_else(|| job.settings.kernel.map(median)),
+        None => {
+            job.settings.bandwidth =
+                job.settings.bandwidth.or_else(|| job.settings.kernel.map(median))
+        }
         Some(distribution) => {
             job.settings.scale = job.settings.scale.or_else(|| {
                 Some(match distribution {
@@ -62,8 +74,17 @@ pub fn draw(job: &Job) -> Features {
         Some(kernel) => (kernel.spectrum(), filled(settings.bandwidth).recip()),
         None => (filled(settings.distribution), filled(settings.scale)),
     };
-    let frequencies = distribution.draw(filled(settings.sampling), (filled(settings.width), job.shape().dim), rng);
-    Features::with_random_biases(filled(settings.features), frequencies * scale, job.train.x.view(), rng)
+    let frequencies = distribution.draw(
+        filled(settings.sampling),
+        (filled(settings.width), job.shape().dim),
+        rng,
+    );
+    Features::with_random_biases(
+        filled(settings.features),
+        frequencies * scale,
+        job.train.x.view(),
+        rng,
+    )
 }
 
 /// The square of the factor that makes the features' inner product approach the kernel.
@@ -81,7 +102,8 @@ pub fn solve(job: &Job, features: &Features, cancel: &Cancel) -> Result<(f64, So
     let scale = feature_scale(&job.settings, features);
     let lambda = filled(job.settings.lambda).value().map(|lambda| lambda / scale);
     let mut ridge = Ridge::new(job.train.clone(), job.settings.ridge_options(1));
-    let (lambda, solution) = solve_or_tune(&mut ridge, features, lambda, 1e-2, &mut job.rng(2), cancel)?;
+    let (lambda, solution) =
+        solve_or_tune(&mut ridge, features, lambda, 1e-2, &mut job.rng(2), cancel)?;
     Ok((lambda * scale, solution))
 }
 
@@ -94,7 +116,8 @@ pub fn kernel_error(job: &Job, features: &Features) -> Option<f64> {
     let mut squares = 0.0;
     for (n, products) in values.dot(&values.t()).axis_iter(Axis(0)).enumerate() {
         kernel.evaluate(job.settings.bandwidth?, x.row(n), x.t(), &mut exact);
-        squares += (0..n).map(|m| (products[m] * kernel_scale(features) - exact[m]).powi(2)).sum::<f64>();
+        squares +=
+            (0..n).map(|m| (products[m] * kernel_scale(features) - exact[m]).powi(2)).sum::<f64>();
     }
     let pairs = x.nrows() * (x.nrows() - 1) / 2;
     (pairs > 0).then(|| (squares / pairs as f64).sqrt())
@@ -118,7 +141,8 @@ impl Stepper for OneSolve {
             fresh_model: true,
             kernel_error: features.and_then(|features| kernel_error(job, &features)),
             solves: vec![solver],
-            note: (job.settings.lambda == Some(Tunable::AUTO)).then(|| format!("lambda = {lambda:.3e}")),
+            note: (job.settings.lambda == Some(Tunable::AUTO))
+                .then(|| format!("lambda = {lambda:.3e}")),
             stop: Some(StopReason::Completed),
             ..Progress::default()
         })

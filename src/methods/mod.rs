@@ -22,12 +22,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use settings::{Amplitudes, AutoWord, Loss, Method, ModelSettings, Optimizer, Tunable};
 
-use crate::{Error, Result};
 use crate::data::{Rows, Shape, Task};
 use crate::event::{Cancel, StopReason};
 use crate::features::Features;
 use crate::model::{Basis, Predictor};
 use crate::ridge::{Ridge, Solution};
+use crate::{Error, Result};
 
 /// A training method, run one step at a time on the current rayon pool.
 pub trait Stepper: Send {
@@ -95,7 +95,9 @@ impl Job {
 pub fn stepper(job: Job) -> Result<Box<dyn Stepper>> {
     job.settings.check()?;
     if job.train.is_empty() || job.train.x.ncols() == 0 || job.train.y.ncols() == 0 {
-        return Err(Error::input("there is nothing to fit: the data needs a row, an input and a target"));
+        return Err(Error::input(
+            "there is nothing to fit: the data needs a row, an input and a target",
+        ));
     }
     job.settings.check_for(job.shape())?;
     Ok(unchecked_stepper(&job))
@@ -123,7 +125,9 @@ pub fn refit(job: &Job, fitted: &Predictor, cancel: &Cancel) -> Result<Predictor
         (Method::Network, _) => Ok(fitted.clone()),
         _ if job.settings.descends() => Ok(fitted.clone()),
         (Method::Auto, _) => auto::refit(job, fitted, cancel),
-        (_, Basis::Kernel { .. }) => Ok(fixed::fit_kernel(&fixed::with_scale(job.clone()), cancel)?.1),
+        (_, Basis::Kernel { .. }) => {
+            Ok(fixed::fit_kernel(&fixed::with_scale(job.clone()), cancel)?.1)
+        }
         (_, Basis::Features(features)) => {
             let (_, solution) = fixed::solve(job, features, cancel)?;
             Ok(predictor(features, solution))
@@ -136,7 +140,14 @@ fn predictor(features: &Features, solution: Solution) -> Predictor {
 }
 
 /// Solves at `lambda`; or, where it is "auto", at the λ found by searching from `start`.
-fn solve_or_tune(ridge: &mut Ridge, features: &Features, lambda: Option<f64>, start: f64, rng: &mut ChaCha8Rng, cancel: &Cancel) -> Result<(f64, Solution)> {
+fn solve_or_tune(
+    ridge: &mut Ridge,
+    features: &Features,
+    lambda: Option<f64>,
+    start: f64,
+    rng: &mut ChaCha8Rng,
+    cancel: &Cancel,
+) -> Result<(f64, Solution)> {
     match lambda {
         Some(lambda) => Ok((lambda, ridge.solve(features, lambda, cancel)?)),
         None => ridge.tune(features, start, rng, cancel),
@@ -144,11 +155,13 @@ fn solve_or_tune(ridge: &mut Ridge, features: &Features, lambda: Option<f64>, st
 }
 
 fn encode(state: &impl Serialize) -> Result<Vec<u8>> {
-    postcard::to_stdvec(state).map_err(|error| Error::failed(format!("cannot write a checkpoint: {error}")))
+    postcard::to_stdvec(state)
+        .map_err(|error| Error::failed(format!("cannot write a checkpoint: {error}")))
 }
 
 fn decode<T: DeserializeOwned>(saved: &[u8]) -> Result<T> {
-    postcard::from_bytes(saved).map_err(|error| Error::failed(format!("cannot read the checkpoint: {error}")))
+    postcard::from_bytes(saved)
+        .map_err(|error| Error::failed(format!("cannot read the checkpoint: {error}")))
 }
 
 /// A setting that has a default, and so a value once the defaults are filled in.

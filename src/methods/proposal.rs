@@ -31,7 +31,9 @@ impl Proposal {
 
     pub fn record(&mut self, points: &Array2<f64>) {
         let dim = points.ncols();
-        let (count, sum, products) = self.moments.get_or_insert_with(|| (0.0, Array1::zeros(dim), Array2::zeros((dim, dim))));
+        let (count, sum, products) = self
+            .moments
+            .get_or_insert_with(|| (0.0, Array1::zeros(dim), Array2::zeros((dim, dim))));
         *count += points.nrows() as f64;
         *sum += &points.sum_axis(Axis(0));
         *products += &points.t().dot(points);
@@ -41,7 +43,8 @@ impl Proposal {
     fn covariance_root(&self) -> Option<Array2<f64>> {
         let (count, sum, products) = self.moments.as_ref()?;
         let dim = sum.len();
-        let covariance = DMatrix::from_fn(dim, dim, |i, j| (products[(i, j)] - sum[i] * sum[j] / count) / count);
+        let covariance =
+            DMatrix::from_fn(dim, dim, |i, j| (products[(i, j)] - sum[i] * sum[j] / count) / count);
         // A little of every direction, for when there are fewer frequencies than dimensions.
         let floor = DMatrix::identity(dim, dim) * (1e-6 * covariance.trace() / dim as f64);
         let lower = (covariance + floor).cholesky()?.unpack();
@@ -53,7 +56,8 @@ impl Proposal {
         // Even among useless frequencies, the i-th proposal since a solve wins 1 time in i + 1. A
         // target under the mean of that would lengthen the step for ever.
         let since_solve = 1..=resolve_every.min(1000);
-        let chance = since_solve.clone().map(|i| 1.0 / (i + 1) as f64).sum::<f64>() / since_solve.count() as f64;
+        let chance = since_solve.clone().map(|i| 1.0 / (i + 1) as f64).sum::<f64>()
+            / since_solve.count() as f64;
         let steered = self.delta * (0.5 * (acceptance - chance - 0.04)).exp();
         self.delta = steered.clamp(self.first_delta / 100.0, self.first_delta * 30.0);
     }
@@ -70,6 +74,8 @@ mod tests {
         let mut proposal = Proposal::new(0.5);
         proposal.record(&(normals((20_000, 2), &mut rng(1)).dot(&mix) + 4.0));
         let steps = proposal.propose(&Array2::zeros((20_000, 2)), true, &mut rng(2));
-        assert!(relative_gap(&(steps.t().dot(&steps) / 20_000.0), &(mix.t().dot(&mix) * 0.25)) < 0.04);
+        assert!(
+            relative_gap(&(steps.t().dot(&steps) / 20_000.0), &(mix.t().dot(&mix) * 0.25)) < 0.04
+        );
     }
 }

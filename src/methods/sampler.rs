@@ -9,7 +9,10 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use super::proposal::Proposal;
-use super::{Job, Method, ModelSettings, Progress, Stepper, Tunable, decode, encode, filled, fixed, predictor, solve_or_tune};
+use super::{
+    Job, Method, ModelSettings, Progress, Stepper, Tunable, decode, encode, filled, fixed,
+    predictor, solve_or_tune,
+};
 use crate::Result;
 use crate::event::{Cancel, StopReason};
 use crate::features::{Features, amplitude_norms};
@@ -44,8 +47,13 @@ struct State {
 /// About how many solves a whole run takes.
 pub fn planned_solves(settings: &ModelSettings, dim: usize) -> usize {
     let steps = settings.sampler_steps(dim);
-    let per_step = usize::from(settings.method == Method::Resample && settings.tests_proposals()) + 1;
-    let resolves = if settings.tests_proposals() { steps / settings.resolve_every.unwrap_or(1).max(1) } else { 0 };
+    let per_step =
+        usize::from(settings.method == Method::Resample && settings.tests_proposals()) + 1;
+    let resolves = if settings.tests_proposals() {
+        steps / settings.resolve_every.unwrap_or(1).max(1)
+    } else {
+        0
+    };
     steps.saturating_mul(per_step).saturating_add(resolves).saturating_add(1)
 }
 
@@ -81,7 +89,11 @@ impl Sampler {
     fn features(&self, points: &Array2<f64>) -> Features {
         let dim = self.job.shape().dim;
         let (frequencies, bias) = points.view().split_at(Axis(1), dim);
-        Features { activation: filled(self.job.settings.features), frequencies: frequencies.to_owned(), biases: bias.sum_axis(Axis(1)) }
+        Features {
+            activation: filled(self.job.settings.features),
+            frequencies: frequencies.to_owned(),
+            biases: bias.sum_axis(Axis(1)),
+        }
     }
 
     fn batch(&self) -> Option<usize> {
@@ -95,16 +107,25 @@ impl Sampler {
             let picks = rand::seq::index::sample(&mut self.state.rng, train.len(), batch);
             Arc::new(train.select(&picks.into_vec()))
         });
-        let solves = if self.batch().is_some() { 1 } else { planned_solves(settings, train.x.ncols()) };
+        let solves =
+            if self.batch().is_some() { 1 } else { planned_solves(settings, train.x.ncols()) };
         let ridge = self.ridge.insert(Ridge::new(rows, settings.ridge_options(solves)));
         let planner = &self.state.planner;
         ridge.planner = if solves == 1 { planner.for_other_rows() } else { planner.clone() };
     }
 
-    fn solve(&mut self, features: &Features, tune: bool, progress: &mut Progress, cancel: &Cancel) -> Result<Solution> {
-        let (state, ridge) = (&mut self.state, self.ridge.as_mut().expect("a step picks its rows first"));
+    fn solve(
+        &mut self,
+        features: &Features,
+        tune: bool,
+        progress: &mut Progress,
+        cancel: &Cancel,
+    ) -> Result<Solution> {
+        let (state, ridge) =
+            (&mut self.state, self.ridge.as_mut().expect("a step picks its rows first"));
         let given = (!tune).then_some(state.lambda);
-        let (lambda, solution) = solve_or_tune(ridge, features, given, state.lambda, &mut state.rng, cancel)?;
+        let (lambda, solution) =
+            solve_or_tune(ridge, features, given, state.lambda, &mut state.rng, cancel)?;
         (state.lambda, state.planner) = (lambda, ridge.planner.clone());
         progress.solves.push(solution.solver);
         Ok(solution)
@@ -123,7 +144,9 @@ impl Sampler {
     fn resample(&mut self, threshold: f64) -> bool {
         let State { points, norms, rng, .. } = &mut self.state;
         let due = effective_samples(norms) <= threshold * norms.len() as f64;
-        let Some(by_amplitude) = WeightedIndex::new(&*norms).ok().filter(|_| due) else { return false };
+        let Some(by_amplitude) = WeightedIndex::new(&*norms).ok().filter(|_| due) else {
+            return false;
+        };
         let picks: Vec<usize> = norms.iter().map(|_| rng.sample(&by_amplitude)).collect();
         *points = points.select(Axis(0), &picks);
         true
@@ -131,26 +154,38 @@ impl Sampler {
 
     /// The proposals, and whether each is within the largest radius. One that is not stays put.
     fn propose(&mut self) -> (Array2<f64>, Vec<bool>) {
-        let (settings, state, dim) = (&self.job.settings, &mut self.state, self.job.train.x.ncols());
+        let (settings, state, dim) =
+            (&self.job.settings, &mut self.state, self.job.train.x.ncols());
         let shaped = filled(settings.adaptive_covariance) && state.step >= filled(settings.burn_in);
         let mut proposed = state.proposal.propose(&state.points, shaped, &mut state.rng);
-        let inside = proposed.rows_mut().into_iter().zip(state.points.rows()).map(|(mut proposed, current)| {
-            let inside = settings.max_radius.is_none_or(|radius| proposed.slice(s![..dim]).pow2().sum() <= radius * radius);
-            if !inside {
-                proposed.assign(&current);
-            }
-            inside
-        });
+        let inside = proposed.rows_mut().into_iter().zip(state.points.rows()).map(
+            |(mut proposed, current)| {
+                let inside = settings
+                    .max_radius
+                    .is_none_or(|radius| proposed.slice(s![..dim]).pow2().sum() <= radius * radius);
+                if !inside {
+                    proposed.assign(&current);
+                }
+                inside
+            },
+        );
         let inside = inside.collect();
         (proposed, inside)
     }
 
     /// Solves once for all the proposals, tests each, and gives the share accepted.
-    fn test(&mut self, proposed: &Array2<f64>, inside: &[bool], progress: &mut Progress, cancel: &Cancel) -> Result<f64> {
+    fn test(
+        &mut self,
+        proposed: &Array2<f64>,
+        inside: &[bool],
+        progress: &mut Progress,
+        cancel: &Cancel,
+    ) -> Result<f64> {
         let solution = self.solve(&self.features(proposed), false, progress, cancel)?;
         let (state, gamma) = (&mut self.state, filled(self.job.settings.gamma));
         let mut accepted = 0;
-        for (k, norm) in amplitude_norms(&solution.amplitudes, inside.len()).into_iter().enumerate() {
+        for (k, norm) in amplitude_norms(&solution.amplitudes, inside.len()).into_iter().enumerate()
+        {
             if accepts(state.norms[k], norm, gamma, state.rng.random()) && inside[k] {
                 state.points.row_mut(k).assign(&proposed.row(k));
                 state.norms[k] = norm;
@@ -187,7 +222,8 @@ impl Stepper for Sampler {
         if filled(settings.adaptive_covariance) {
             state.proposal.record(&state.points);
         }
-        let (auto_delta, auto_lambda) = (settings.delta == Some(Tunable::AUTO), settings.lambda == Some(Tunable::AUTO));
+        let (auto_delta, auto_lambda) =
+            (settings.delta == Some(Tunable::AUTO), settings.lambda == Some(Tunable::AUTO));
         if let Some(acceptance) = progress.acceptance.filter(|_| auto_delta) {
             state.proposal.steer(acceptance, resolve_every);
         }
@@ -202,8 +238,10 @@ impl Stepper for Sampler {
             self.resolve(auto_lambda && due, &mut progress, cancel)?;
         }
         let state = &self.state;
-        progress.effective_samples = settings.resample_threshold.map(|_| effective_samples(&state.norms));
-        progress.note = (auto_delta || auto_lambda).then(|| format!("delta = {:.3}, lambda = {:.3e}", state.proposal.delta, state.lambda));
+        progress.effective_samples =
+            settings.resample_threshold.map(|_| effective_samples(&state.norms));
+        progress.note = (auto_delta || auto_lambda)
+            .then(|| format!("delta = {:.3}, lambda = {:.3e}", state.proposal.delta, state.lambda));
         progress.stop = last.then_some(StopReason::Completed);
         Ok(progress)
     }

@@ -140,16 +140,50 @@ pub struct ModelSettings {
 }
 
 const FIXED_KEYS: &[&str] = &[
-    "features", "width", "lambda", "distribution", "scale", "kernel", "bandwidth", "sampling", "normalize",
-    "amplitudes", "learning_rate", "iterations", "intercept", "solver",
+    "features",
+    "width",
+    "lambda",
+    "distribution",
+    "scale",
+    "kernel",
+    "bandwidth",
+    "sampling",
+    "normalize",
+    "amplitudes",
+    "learning_rate",
+    "iterations",
+    "intercept",
+    "solver",
 ];
 const SAMPLER_KEYS: &[&str] = &[
-    "features", "width", "lambda", "delta", "gamma", "iterations", "sampling_time", "resolve_every",
-    "adaptive_covariance", "burn_in", "max_radius", "batch", "intercept", "solver",
+    "features",
+    "width",
+    "lambda",
+    "delta",
+    "gamma",
+    "iterations",
+    "sampling_time",
+    "resolve_every",
+    "adaptive_covariance",
+    "burn_in",
+    "max_radius",
+    "batch",
+    "intercept",
+    "solver",
 ];
 const NETWORK_KEYS: &[&str] = &[
-    "features", "width", "optimizer", "learning_rate", "decay_rate", "decay_steps", "batch", "epochs",
-    "patience", "loss", "start_from", "intercept",
+    "features",
+    "width",
+    "optimizer",
+    "learning_rate",
+    "decay_rate",
+    "decay_steps",
+    "batch",
+    "epochs",
+    "patience",
+    "loss",
+    "start_from",
+    "intercept",
 ];
 
 impl ModelSettings {
@@ -170,7 +204,8 @@ impl ModelSettings {
     pub fn applicable_keys(&self) -> Vec<&'static str> {
         let mut keys = Self::keys(self.method);
         if let (Method::Network, Some(start)) = (self.method, self.start_from) {
-            let more: Vec<_> = Self::keys(start).into_iter().filter(|key| !keys.contains(key)).collect();
+            let more: Vec<_> =
+                Self::keys(start).into_iter().filter(|key| !keys.contains(key)).collect();
             keys.extend(more);
         }
         keys

@@ -74,7 +74,9 @@ fn every_method_learns_numbers_and_classes() {
         let (model, _) = fit(settings.clone(), &rings(500, 2, 1), Task::Classify);
         let test = rings(500, 2, 2);
         let scores = predict(&model, &test);
-        let right = (0..500).filter(|&n| (scores[(n, 1)] > scores[(n, 0)]) == (test.y[(n, 1)] == 1.0)).count();
+        let right = (0..500)
+            .filter(|&n| (scores[(n, 1)] > scores[(n, 0)]) == (test.y[(n, 1)] == 1.0))
+            .count();
         assert!(right > 450, "{settings}: {right} of 500");
     }
 }
@@ -100,13 +102,15 @@ fn a_stepper_restored_after_every_step_ends_with_the_same_model() {
 fn the_metropolis_model_is_a_fresh_solve_at_its_frequencies_for_every_activation() {
     let train = smooth_rows(400, 3, 2, 4);
     for activation in ACTIVATIONS {
-        let settings = json!({"method": "metropolis", "width": 40, "iterations": 25, "features": activation});
+        let settings =
+            json!({"method": "metropolis", "width": 40, "iterations": 25, "features": activation});
         let (model, steps) = fit(settings, &train, Task::Regress);
         // One to start, one for each proposal, and one after steps 10, 20 and 25.
         assert_eq!(steps.iter().map(|step| step.solves.len()).sum::<usize>(), 29);
         let (amplitudes, intercept) = oracle::ridge(&train, features(&model), 0.1, true);
         assert!(relative_gap(&model.amplitudes, &amplitudes) < 1e-3, "{activation:?}");
-        let expected = oracle::design(features(&model), train.x.view()).dot(&amplitudes) + intercept;
+        let expected =
+            oracle::design(features(&model), train.x.view()).dot(&amplitudes) + intercept;
         assert!(relative_gap(&predict(&model, &train), &expected) < 1e-3, "{activation:?}");
     }
 }
@@ -116,10 +120,19 @@ fn the_samplers_find_a_pure_tone_and_respect_the_radius() {
     let x = normals((1000, 1), &mut rng(6));
     let train = Arc::new(Rows { y: x.mapv(|x| (9.0 * x).cos()), x, weights: None });
     for (method, delta) in [("metropolis", 1.5), ("resample", 0.6)] {
-        let (model, _) = fit(json!({"method": method, "width": 32, "iterations": 200, "delta": delta}), &train, Task::Regress);
-        let near = features(&model).frequencies.iter().filter(|w| (w.abs() - 9.0).abs() < 3.0).count();
+        let (model, _) = fit(
+            json!({"method": method, "width": 32, "features": "cos-sin", "iterations": 200, "delta": delta}),
+            &train,
+            Task::Regress,
+        );
+        let near =
+            features(&model).frequencies.iter().filter(|w| (w.abs() - 9.0).abs() < 3.0).count();
         assert!(near > 20 && mse(&model, &train) < 0.05, "{method}: {near}");
-        let (model, _) = fit(json!({"method": method, "width": 32, "iterations": 30, "max_radius": 2.0}), &train, Task::Regress);
+        let (model, _) = fit(
+            json!({"method": method, "width": 32, "iterations": 30, "max_radius": 2.0}),
+            &train,
+            Task::Regress,
+        );
         assert!(features(&model).frequencies.iter().all(|w| w.abs() <= 2.0));
     }
 }
@@ -128,7 +141,9 @@ fn the_samplers_find_a_pure_tone_and_respect_the_radius() {
 fn fixed_features_approach_their_kernel_as_one_over_root_width() {
     let train = smooth_rows(64, 5, 1, 7);
     for kernel in ["gaussian", "laplacian", "cauchy"] {
-        for (features, sampling) in [("cosine", "random"), ("cos-sin", "random"), ("cos-sin", "sobol")] {
+        for (features, sampling) in
+            [("cosine", "random"), ("cos-sin", "random"), ("cos-sin", "sobol")]
+        {
             let settings = json!({"method": "fixed", "width": 4096, "kernel": kernel, "features": features, "sampling": sampling, "lambda": 1.0});
             let error = fit(settings, &train, Task::Regress).1[0].kernel_error.unwrap();
             assert!(error < 1.5 / 64.0, "{kernel} {features} {sampling}: {error}");
@@ -138,7 +153,8 @@ fn fixed_features_approach_their_kernel_as_one_over_root_width() {
 
 #[test]
 fn orthogonal_frequencies_are_perpendicular_and_approach_the_kernel() {
-    let settings = json!({"method": "fixed", "width": 2000, "sampling": "orthogonal", "lambda": 1.0});
+    let settings =
+        json!({"method": "fixed", "width": 2000, "sampling": "orthogonal", "lambda": 1.0});
     let (model, steps) = fit(settings, &smooth_rows(64, 5, 1, 8), Task::Regress);
     let w = &features(&model).frequencies;
     assert!(w.row(5).dot(&w.row(9)).abs() < 1e-12);
@@ -172,10 +188,15 @@ fn network_gradients_match_finite_differences() {
             finish(&mut *stepper);
             let after = stepper.predictor().unwrap();
             let loss_of = |model: &Predictor| {
-                let outputs = oracle::design(features(model), train.x.view()).dot(&model.amplitudes) + &model.intercept;
+                let outputs = oracle::design(features(model), train.x.view())
+                    .dot(&model.amplitudes)
+                    + &model.intercept;
                 match loss {
                     "squared" => (outputs - &train.y).pow2().mean().unwrap(),
-                    _ => (outputs.exp().sum_axis(Axis(1)).ln().sum() - (outputs * &train.y).sum()) / 40.0,
+                    _ => {
+                        (outputs.exp().sum_axis(Axis(1)).ln().sum() - (outputs * &train.y).sum())
+                            / 40.0
+                    }
                 }
             };
             fn weight(model: &mut Predictor, kind: usize, k: usize) -> &mut f64 {
@@ -193,8 +214,12 @@ fn network_gradients_match_finite_differences() {
                     *weight(&mut model, kind, k) += nudge;
                     loss_of(&model)
                 });
-                let moved = *weight(&mut before.clone(), kind, k) - *weight(&mut after.clone(), kind, k);
-                assert!((moved - (up - down) / 2e-7).abs() < 1e-6, "{activation} {loss} {kind} {k}");
+                let moved =
+                    *weight(&mut before.clone(), kind, k) - *weight(&mut after.clone(), kind, k);
+                assert!(
+                    (moved - (up - down) / 2e-7).abs() < 1e-6,
+                    "{activation} {loss} {kind} {k}"
+                );
             }
         }
     }
@@ -206,15 +231,22 @@ fn a_diverging_fit_stops_and_says_so() {
         json!({"method": "network", "optimizer": "sgd", "learning_rate": 50.0}),
         json!({"method": "fixed", "amplitudes": "gradient-descent", "learning_rate": 50.0}),
     ] {
-        let steps = finish(&mut *stepper(job(settings, &smooth_rows(200, 2, 1, 11), Task::Regress)).unwrap());
+        let steps = finish(
+            &mut *stepper(job(settings, &smooth_rows(200, 2, 1, 11), Task::Regress)).unwrap(),
+        );
         assert!(steps.len() < 5 && steps[steps.len() - 1].stop == Some(StopReason::Diverged));
     }
 }
 
 #[test]
 fn patience_stops_a_network_that_has_nothing_to_learn() {
-    let train = Arc::new(Rows { x: normals((200, 3), &mut rng(1)), y: normals((200, 1), &mut rng(2)), weights: None });
-    let (_, steps) = fit(json!({"method": "network", "patience": 5, "epochs": 1000}), &train, Task::Regress);
+    let train = Arc::new(Rows {
+        x: normals((200, 3), &mut rng(1)),
+        y: normals((200, 1), &mut rng(2)),
+        weights: None,
+    });
+    let (_, steps) =
+        fit(json!({"method": "network", "patience": 5, "epochs": 1000}), &train, Task::Regress);
     assert!(steps.len() < 200 && steps[steps.len() - 1].stop == Some(StopReason::EarlyStopping));
 }
 
@@ -228,6 +260,9 @@ fn impossible_settings_name_their_key() {
         (json!({"method": "network", "features": "step"}), "features"),
         (json!({"method": "resample", "delta": "auto"}), "delta"),
     ] {
-        assert_eq!(serde_json::from_value::<ModelSettings>(settings).unwrap().check().unwrap_err().key, key);
+        assert_eq!(
+            serde_json::from_value::<ModelSettings>(settings).unwrap().check().unwrap_err().key,
+            key
+        );
     }
 }

@@ -26,7 +26,13 @@ pub struct Method {
 
 impl Method {
     /// The solution, if it converged, and the iterations taken.
-    pub fn solve(&self, problem: &Problem, features: &Features, lambda: f64, cancel: &Cancel) -> Result<(Option<Solution>, usize)> {
+    pub fn solve(
+        &self,
+        problem: &Problem,
+        features: &Features,
+        lambda: f64,
+        cancel: &Cancel,
+    ) -> Result<(Option<Solution>, usize)> {
         let preconditioner = Preconditioner::new(problem, features, lambda, self.sample, cancel)?;
         if self.double {
             self.iterate::<f64>(problem, features, lambda, &preconditioner, cancel)
@@ -35,8 +41,16 @@ impl Method {
         }
     }
 
-    fn iterate<T: Real>(&self, problem: &Problem, features: &Features, lambda: f64, preconditioner: &Preconditioner, cancel: &Cancel) -> Result<(Option<Solution>, usize)> {
-        let route = Route::Conjugate { double: self.double, sample: self.sample, patience: self.patience };
+    fn iterate<T: Real>(
+        &self,
+        problem: &Problem,
+        features: &Features,
+        lambda: f64,
+        preconditioner: &Preconditioner,
+        cancel: &Cancel,
+    ) -> Result<(Option<Solution>, usize)> {
+        let route =
+            Route::Conjugate { double: self.double, sample: self.sample, patience: self.patience };
         let operator = Operator::<T>::new(problem, features, cancel)?;
         let shift = lambda * problem.mass;
         let negligible = problem.negligible_amplitude(problem.mass * features.width() as f64);
@@ -52,7 +66,12 @@ impl Method {
             let error = (preconditioner.doubt * norm(&correction)).min(norm(&residual) / shift);
             let allowed = problem.options.tolerance * norm(&amplitudes).max(negligible);
             if error <= allowed {
-                let solution = Solution::new(amplitudes, &operator.centre, &problem.target_means, route.name());
+                let solution = Solution::new(
+                    amplitudes,
+                    &operator.centre,
+                    &problem.target_means,
+                    route.name(),
+                );
                 return Ok(((rounding <= allowed).then_some(solution), iteration));
             }
             if !error.is_finite() || iteration == self.patience {
@@ -89,25 +108,37 @@ struct Preconditioner {
 }
 
 impl Preconditioner {
-    fn new(problem: &Problem, features: &Features, lambda: f64, sample: usize, cancel: &Cancel) -> Result<Self> {
+    fn new(
+        problem: &Problem,
+        features: &Features,
+        lambda: f64,
+        sample: usize,
+        cancel: &Cancel,
+    ) -> Result<Self> {
         // No eigenvalue is below λN, so 1/λN never understates.
         let plain = Self { factor: None, scale: (lambda * problem.mass).recip(), doubt: 1.0 };
         if sample == 0 {
             return Ok(plain);
         }
-        let picks = rand::seq::index::sample(&mut ChaCha8Rng::seed_from_u64(0), problem.rows.len(), sample);
+        let picks =
+            rand::seq::index::sample(&mut ChaCha8Rng::seed_from_u64(0), problem.rows.len(), sample);
         let few = Problem::new(Arc::new(problem.rows.select(&picks.into_vec())), problem.options);
         let double = !few.suits_single(features);
         let sums = gram::sums(&few.rows, &few.target_means, features, double, cancel)?;
         let normal = Normal::new(sums, &few, Route::Direct { double });
         let raised = lambda.max(normal.least_lambda());
         Ok(match normal.factor(raised, cancel)? {
-            Some(factor) => Self { factor: Some(factor), scale: few.mass / problem.mass, doubt: 1.5 * raised / lambda },
+            Some(factor) => Self {
+                factor: Some(factor),
+                scale: few.mass / problem.mass,
+                doubt: 1.5 * raised / lambda,
+            },
             None => plain,
         })
     }
 
     fn apply(&self, residual: &Array2<f64>) -> Array2<f64> {
-        self.factor.as_ref().map_or_else(|| residual.clone(), |factor| factor.solve(residual)) * self.scale
+        self.factor.as_ref().map_or_else(|| residual.clone(), |factor| factor.solve(residual))
+            * self.scale
     }
 }

@@ -55,7 +55,8 @@ impl Size {
 
     pub(super) fn gram(&self, rows: usize, double: bool) -> f64 {
         let flops = self.order().powi(2) * if self.is_complex() { 3.0 } else { 1.0 };
-        precision(double) * rows as f64 * (self.row(self.outputs + 2) + flops / 85.0) + 2.0 * self.entries()
+        precision(double) * rows as f64 * (self.row(self.outputs + 2) + flops / 85.0)
+            + 2.0 * self.entries()
     }
 
     pub(super) fn cholesky(&self, double: bool) -> f64 {
@@ -78,7 +79,10 @@ impl Size {
         let pass = self.pass(double);
         match sample {
             0 => (pass, pass),
-            _ => (pass + 0.8 * self.entries(), pass + self.gram(sample, false) + self.cholesky(false)),
+            _ => (
+                pass + 0.8 * self.entries(),
+                pass + self.gram(sample, false) + self.cholesky(false),
+            ),
         }
     }
 
@@ -100,13 +104,15 @@ impl Size {
     }
 
     pub(super) fn svd(&self) -> f64 {
-        let (short, long) = (self.real_rows().min(self.columns()), self.real_rows().max(self.columns()));
+        let (short, long) =
+            (self.real_rows().min(self.columns()), self.real_rows().max(self.columns()));
         short * short * (0.3 * long + 1.5 * short) + 40.0 * short * long + 1e5
     }
 
     pub(super) fn direct_bytes(&self, double: bool) -> f64 {
         let working = 4.0 * precision(double) * self.entries();
-        8.0 * self.entries() + (working * rayon::current_num_threads() as f64).min(working.max(WORKER_BYTES as f64))
+        8.0 * self.entries()
+            + (working * rayon::current_num_threads() as f64).min(working.max(WORKER_BYTES as f64))
     }
 
     pub(super) fn svd_bytes(&self) -> f64 {

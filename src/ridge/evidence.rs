@@ -35,8 +35,10 @@ impl Evidence {
     /// MacKay's update: λN is the noise variance over the amplitudes' variance.
     pub fn next_lambda(&self, most_factor: f64) -> f64 {
         let noise = self.residual_squares.max(0.0) / (self.rows - self.freedom).max(1.0);
-        let ratio = noise * self.freedom.max(1e-9) / self.amplitude_squares / (self.lambda * self.mass);
-        let ratio = if ratio.is_nan() { 1.0 } else { ratio.clamp(most_factor.recip(), most_factor) };
+        let ratio =
+            noise * self.freedom.max(1e-9) / self.amplitude_squares / (self.lambda * self.mass);
+        let ratio =
+            if ratio.is_nan() { 1.0 } else { ratio.clamp(most_factor.recip(), most_factor) };
         (self.lambda * ratio).clamp(1e-13, 1e6)
     }
 

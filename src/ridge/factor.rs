@@ -2,7 +2,9 @@
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
+use faer::linalg::triangular_solve::{
+    solve_lower_triangular_in_place, solve_upper_triangular_in_place,
+};
 use faer::traits::ComplexField;
 use faer::{Accum, Mat, MatMut, Par, c32, c64};
 use ndarray::Array2;
@@ -55,7 +57,11 @@ pub fn par_for(order: usize) -> Par {
 
 /// Factors the matrix whose column k, from the diagonal down, `fill` writes.
 /// `None` if it is not positive definite.
-pub fn factor<E: Entry>(order: usize, fill: impl Fn(usize, &mut [E]) + Sync, cancel: &Cancel) -> Result<Option<Box<dyn Factor>>> {
+pub fn factor<E: Entry>(
+    order: usize,
+    fill: impl Fn(usize, &mut [E]) + Sync,
+    cancel: &Cancel,
+) -> Result<Option<Box<dyn Factor>>> {
     let mut lower = Mat::<E>::zeros(order, order);
     lower.par_col_iter_mut().enumerate().try_for_each(|(k, column)| {
         let column = column.try_as_col_major_mut().expect("a Mat's columns are contiguous");
@@ -72,13 +78,26 @@ fn cholesky<E: Entry>(mut rest: MatMut<E>, cancel: &Cancel) -> Result<bool> {
         let par = par_for(rest.nrows());
         let panel = if rest.nrows() <= 2048 { rest.nrows() } else { 256 };
         let (mut corner, _, mut below, mut trailing) = rest.split_at_mut(panel, panel);
-        let mut scratch = MemBuffer::new(cholesky_in_place_scratch::<E>(panel, par, Default::default()));
+        let mut scratch =
+            MemBuffer::new(cholesky_in_place_scratch::<E>(panel, par, Default::default()));
         let stack = MemStack::new(&mut scratch);
-        if cholesky_in_place(corner.as_mut(), Default::default(), par, stack, Default::default()).is_err() {
+        if cholesky_in_place(corner.as_mut(), Default::default(), par, stack, Default::default())
+            .is_err()
+        {
             return Ok(false);
         }
-        solve_lower_triangular_in_place(corner.as_ref().conjugate(), below.as_mut().transpose_mut(), par);
-        outer_square(trailing.as_mut(), Accum::Add, below.as_ref(), E::from_parts((-1.0, 0.0)), par);
+        solve_lower_triangular_in_place(
+            corner.as_ref().conjugate(),
+            below.as_mut().transpose_mut(),
+            par,
+        );
+        outer_square(
+            trailing.as_mut(),
+            Accum::Add,
+            below.as_ref(),
+            E::from_parts((-1.0, 0.0)),
+            par,
+        );
         rest = trailing;
     }
     Ok(true)
@@ -90,12 +109,15 @@ impl<E: Entry> Lower<E> {
     fn substitute(&self, b: &Array2<f64>, forward: bool) -> Array2<f64> {
         let order = self.0.nrows();
         let imaginary = |j: usize, o| if E::IS_REAL { 0.0 } else { b[(order + j, o)] };
-        let mut x = Mat::from_fn(order, b.ncols(), |j, o| E::from_parts((b[(j, o)], imaginary(j, o))));
+        let mut x =
+            Mat::from_fn(order, b.ncols(), |j, o| E::from_parts((b[(j, o)], imaginary(j, o))));
         if forward {
             solve_lower_triangular_in_place(self.0.as_ref(), x.as_mut(), Par::Seq);
         }
         solve_upper_triangular_in_place(self.0.adjoint(), x.as_mut(), Par::Seq);
-        Array2::from_shape_fn(b.dim(), |(j, o)| if j < order { x[(j, o)].parts().0 } else { x[(j - order, o)].parts().1 })
+        Array2::from_shape_fn(b.dim(), |(j, o)| {
+            if j < order { x[(j, o)].parts().0 } else { x[(j - order, o)].parts().1 }
+        })
     }
 }
 

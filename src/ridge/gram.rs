@@ -15,7 +15,7 @@ use crate::event::Cancel;
 use crate::features::simd::Real;
 use crate::features::{Activation, Design, Features, spans};
 
-const BLOCK_ROWS: usize = 512;
+pub const BLOCK_ROWS: usize = 512;
 /// Blocks summed in the working precision before the sum moves to double.
 const ROUND_BLOCKS: usize = 32;
 /// The memory for threads' own sums. Past it, threads share one product.
@@ -42,7 +42,13 @@ impl Sums {
     }
 }
 
-pub fn sums(rows: &Rows, target_means: &Array1<f64>, features: &Features, double: bool, cancel: &Cancel) -> Result<Sums> {
+pub fn sums(
+    rows: &Rows,
+    target_means: &Array1<f64>,
+    features: &Features,
+    double: bool,
+    cancel: &Cancel,
+) -> Result<Sums> {
     let mut sums = Sums::zeros(features, rows.y.ncols());
     if rows.is_empty() {
         return Ok(sums);
@@ -55,7 +61,13 @@ pub fn sums(rows: &Rows, target_means: &Array1<f64>, features: &Features, double
     Ok(sums)
 }
 
-fn add<T: Real>(sums: &mut Sums, rows: &Rows, target_means: &Array1<f64>, design: &Design<T>, cancel: &Cancel) -> Result<()> {
+fn add<T: Real>(
+    sums: &mut Sums,
+    rows: &Rows,
+    target_means: &Array1<f64>,
+    design: &Design<T>,
+    cancel: &Cancel,
+) -> Result<()> {
     let (threads, order) = (rayon::current_num_threads(), sums.real.nrows());
     let complex = sums.imaginary.is_some();
     let bytes = order * order * size_of::<T>() * (1 + usize::from(complex));
@@ -72,7 +84,9 @@ fn add<T: Real>(sums: &mut Sums, rows: &Rows, target_means: &Array1<f64>, design
     for round in spans(0..rows.len(), workers * ROUND_BLOCKS * BLOCK_ROWS) {
         let shares: Vec<_> = spans(round.clone(), round.len().div_ceil(workers)).collect();
         let partials = &mut partials[..shares.len()];
-        partials.par_iter_mut().zip(shares).try_for_each(|(partial, share)| partial.sum(rows, share, target_means, design, par, cancel))?;
+        partials.par_iter_mut().zip(shares).try_for_each(|(partial, share)| {
+            partial.sum(rows, share, target_means, design, par, cancel)
+        })?;
         partials.iter().for_each(|partial| partial.add_to(sums));
     }
     Ok(())
@@ -87,7 +101,15 @@ struct Partial<T> {
 }
 
 impl<T: Real> Partial<T> {
-    fn sum(&mut self, rows: &Rows, share: Range<usize>, target_means: &Array1<f64>, design: &Design<T>, par: Par, cancel: &Cancel) -> Result<()> {
+    fn sum(
+        &mut self,
+        rows: &Rows,
+        share: Range<usize>,
+        target_means: &Array1<f64>,
+        design: &Design<T>,
+        par: Par,
+        cancel: &Cancel,
+    ) -> Result<()> {
         let (mut block, mut targets) = (design.block(), Vec::new());
         let mut projections = design.zeros(self.projections.ncols());
         self.projections.fill(0.0);
@@ -137,7 +159,23 @@ impl<T: Real> Partial<T> {
 }
 
 /// The lower triangle of scale·A·Aᴴ.
-pub fn outer_square<E: faer::traits::ComplexField>(to: MatMut<E>, accum: Accum, a: MatRef<E>, scale: E, par: Par) {
+pub fn outer_square<E: faer::traits::ComplexField>(
+    to: MatMut<E>,
+    accum: Accum,
+    a: MatRef<E>,
+    scale: E,
+    par: Par,
+) {
     let whole = BlockStructure::Rectangular;
-    triangular::matmul(to, BlockStructure::TriangularLower, accum, a, whole, a.adjoint(), whole, scale, par);
+    triangular::matmul(
+        to,
+        BlockStructure::TriangularLower,
+        accum,
+        a,
+        whole,
+        a.adjoint(),
+        whole,
+        scale,
+        par,
+    );
 }

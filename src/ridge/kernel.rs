@@ -29,7 +29,12 @@ impl KernelSystem<'_> {
     }
 
     /// The λ that maximises the marginal likelihood, searched from `lambda`, and its solution.
-    pub fn tune(&self, mut lambda: f64, rng: &mut impl Rng, cancel: &Cancel) -> Result<(f64, Solution)> {
+    pub fn tune(
+        &self,
+        mut lambda: f64,
+        rng: &mut impl Rng,
+        cancel: &Cancel,
+    ) -> Result<(f64, Solution)> {
         let mut best = None;
         for _ in 0..ROUNDS {
             let Some((solution, factor)) = self.factored(lambda, cancel)? else { break };
@@ -47,7 +52,11 @@ impl KernelSystem<'_> {
         Array1::from_shape_fn(count, |n| lambda * count as f64 / self.rows.weight(n).max(1e-100))
     }
 
-    fn factored(&self, lambda: f64, cancel: &Cancel) -> Result<Option<(Solution, Box<dyn Factor>)>> {
+    fn factored(
+        &self,
+        lambda: f64,
+        cancel: &Cancel,
+    ) -> Result<Option<(Solution, Box<dyn Factor>)>> {
         let (rows, shifts) = (self.rows, self.shifts(lambda));
         let centres = rows.x.t().as_standard_layout().into_owned();
         let fill = |n: usize, column: &mut [f64]| {
@@ -63,7 +72,13 @@ impl KernelSystem<'_> {
         Ok(Some((Solution { amplitudes, intercept, solver: "kernel-double" }, factor)))
     }
 
-    fn evidence(&self, lambda: f64, solution: &Solution, factor: &dyn Factor, rng: &mut impl Rng) -> Evidence {
+    fn evidence(
+        &self,
+        lambda: f64,
+        solution: &Solution,
+        factor: &dyn Factor,
+        rng: &mut impl Rng,
+    ) -> Evidence {
         let count = self.rows.len() as f64;
         let roots = self.shifts(lambda).sqrt().insert_axis(Axis(1));
         let draws = factor.colour(&normals((self.rows.len(), PROBES), rng).signum());
@@ -75,7 +90,8 @@ impl KernelSystem<'_> {
             rows: count,
             freedom: count - norm(&(draws * &roots)).powi(2) / PROBES as f64,
             residual_squares: lambda * count * shrunk,
-            amplitude_squares: ((&self.rows.y - &solution.intercept) * &solution.amplitudes).sum() - shrunk,
+            amplitude_squares: ((&self.rows.y - &solution.intercept) * &solution.amplitudes).sum()
+                - shrunk,
         }
     }
 }

@@ -31,15 +31,23 @@ impl Linear {
             let roots: Vec<f64> = range.clone().map(|n| rows.weight(n).sqrt()).collect();
             let block = Mat::from_fn(dim + outputs, range.len(), |j, i| {
                 let n = range.start + i;
-                roots[i] * if j < dim { rows.x[(n, j)] - x_mean[j] } else { rows.y[(n, j - dim)] - y_mean[j - dim] }
+                roots[i]
+                    * if j < dim {
+                        rows.x[(n, j)] - x_mean[j]
+                    } else {
+                        rows.y[(n, j - dim)] - y_mean[j - dim]
+                    }
             });
             outer_square(moments.as_mut(), Accum::Add, block.as_ref(), 1.0, par_for(dim));
         }
         let eigen = moments.get(..dim, ..dim).self_adjoint_eigen(Side::Lower);
-        let eigen = eigen.map_err(|_| Error::failed("the inputs are too large for a linear fit; standardize the data"))?;
+        let eigen = eigen.map_err(|_| {
+            Error::failed("the inputs are too large for a linear fit; standardize the data")
+        })?;
         let vectors = Array2::from_shape_fn((dim, dim), |at| eigen.U()[at]);
         let values = Array2::from_shape_fn((dim, 1), |(j, _)| eigen.S()[j].max(0.0));
-        let along = vectors.t().dot(&Array2::from_shape_fn((dim, outputs), |(j, o)| moments[(dim + o, j)]));
+        let along =
+            vectors.t().dot(&Array2::from_shape_fn((dim, outputs), |(j, o)| moments[(dim + o, j)]));
         let target_squares: f64 = (dim..dim + outputs).map(|o| moments[(o, o)]).sum();
 
         // λ is counted in the inputs' mean variance, so that their unit does not matter.
@@ -53,7 +61,9 @@ impl Linear {
                 mass: unit,
                 rows: count as f64 - 1.0,
                 freedom: (&values / (&values + lambda * unit)).sum(),
-                residual_squares: target_squares - (&shrunk * &along).sum() - lambda * unit * amplitude_squares,
+                residual_squares: target_squares
+                    - (&shrunk * &along).sum()
+                    - lambda * unit * amplitude_squares,
                 amplitude_squares,
             };
             lambda = evidence.next_lambda(10.0);

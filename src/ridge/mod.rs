@@ -102,11 +102,15 @@ impl Ridge {
                 Route::Svd => Some(svd::solve(&self.problem, features, lambda, cancel)?),
                 Route::Conjugate { double, sample, patience } => {
                     let method = conjugate::Method { double, sample, patience };
-                    let (solution, iterations) = method.solve(&self.problem, features, lambda, cancel)?;
+                    let (solution, iterations) =
+                        method.solve(&self.problem, features, lambda, cancel)?;
                     self.planner.saw_iterations(iterations);
                     solution
                 }
-                _ => self.normal(route, features, cancel)?.solve(lambda, cancel)?.map(|(found, _)| found),
+                _ => self
+                    .normal(route, features, cancel)?
+                    .solve(lambda, cancel)?
+                    .map(|(found, _)| found),
             };
             match solution {
                 Some(solution) => return Ok(solution),
@@ -117,14 +121,28 @@ impl Ridge {
 
     /// Solves by a factorisation, and draws `probes` vectors from its inverse. λ is raised where
     /// double precision cannot factor the system.
-    pub fn posterior(&mut self, features: &Features, lambda: f64, probes: usize, rng: &mut impl Rng, cancel: &Cancel) -> Result<Posterior> {
+    pub fn posterior(
+        &mut self,
+        features: &Features,
+        lambda: f64,
+        probes: usize,
+        rng: &mut impl Rng,
+        cancel: &Cancel,
+    ) -> Result<Posterior> {
         Ok(self.factored(features, lambda, probes, rng, cancel)?.1)
     }
 
     /// The λ that maximises the marginal likelihood, searched from `start`, and its solution.
-    pub fn tune(&mut self, features: &Features, start: f64, rng: &mut impl Rng, cancel: &Cancel) -> Result<(f64, Solution)> {
+    pub fn tune(
+        &mut self,
+        features: &Features,
+        start: f64,
+        rng: &mut impl Rng,
+        cancel: &Cancel,
+    ) -> Result<(f64, Solution)> {
         self.planner.want_double();
-        let (normal, mut posterior) = self.factored(features, start, evidence::PROBES, rng, cancel)?;
+        let (normal, mut posterior) =
+            self.factored(features, start, evidence::PROBES, rng, cancel)?;
         for _ in 0..evidence::ROUNDS {
             let Some(lambda) = posterior.evidence.better_lambda() else { break };
             match normal.posterior(lambda, evidence::PROBES, rng, cancel)? {
@@ -135,7 +153,14 @@ impl Ridge {
         Ok((posterior.evidence.lambda, posterior.solution))
     }
 
-    fn factored(&mut self, features: &Features, mut lambda: f64, probes: usize, rng: &mut impl Rng, cancel: &Cancel) -> Result<(Normal, Posterior)> {
+    fn factored(
+        &mut self,
+        features: &Features,
+        mut lambda: f64,
+        probes: usize,
+        rng: &mut impl Rng,
+        cancel: &Cancel,
+    ) -> Result<(Normal, Posterior)> {
         let mut failed = Vec::new();
         loop {
             let route = self.next_route(features, lambda, true, &failed)?;
@@ -151,7 +176,13 @@ impl Ridge {
         }
     }
 
-    fn next_route(&mut self, features: &Features, lambda: f64, factored: bool, failed: &[Route]) -> Result<Route> {
+    fn next_route(
+        &mut self,
+        features: &Features,
+        lambda: f64,
+        factored: bool,
+        failed: &[Route],
+    ) -> Result<Route> {
         if !features.frequencies.iter().chain(&features.biases).all(|value| value.abs() < 1e100) {
             return Err(Error::failed("the frequencies overflowed; lower `delta` or `scale`"));
         }
@@ -171,10 +202,17 @@ impl Ridge {
             Route::Table(layout) => {
                 // The old table goes first, so that two are never held.
                 let kept = self.table.take().filter(|table| table.layout == layout);
-                let table = kept.map_or_else(|| spectral::Table::build(problem, layout, cancel), Ok)?;
+                let table =
+                    kept.map_or_else(|| spectral::Table::build(problem, layout, cancel), Ok)?;
                 self.table.insert(table).sums(problem, features, cancel)?
             }
-            _ => gram::sums(&problem.rows, &problem.target_means, features, route.is_double(), cancel)?,
+            _ => gram::sums(
+                &problem.rows,
+                &problem.target_means,
+                features,
+                route.is_double(),
+                cancel,
+            )?,
         };
         Ok(Normal::new(sums, problem, route))
     }

@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::factor::{Entry, Factor, factor};
-use super::gram::Sums;
+use super::gram::{BLOCK_ROWS, Sums};
 use super::plan::Route;
 use super::problem::{Problem, norm};
 use super::{Evidence, Posterior, Solution};
@@ -53,9 +53,15 @@ impl Normal {
         }
     }
 
+    /// The relative error of an entry. Blocks of rows round apart, so few of them are less exact.
+    fn rounding(&self) -> f64 {
+        let blocks = self.rows.div_ceil(BLOCK_ROWS) as f64;
+        self.route.rounding() * (0.7 + 4.0 / blocks.sqrt())
+    }
+
     /// The λ under which rounding may leave the matrix without a factor.
     pub fn least_lambda(&self) -> f64 {
-        10.0 * self.route.rounding() * self.entry_sizes.dot(&self.entry_sizes).sqrt() / self.mass
+        3.0 * self.rounding() * self.entry_sizes.dot(&self.entry_sizes).sqrt() / self.mass
     }
 
     pub fn factor(&self, lambda: f64, cancel: &Cancel) -> Result<Option<Box<dyn Factor>>> {
@@ -92,19 +98,31 @@ impl Normal {
     }
 
     /// `None` where this precision cannot reach the tolerance.
-    pub fn solve(&self, lambda: f64, cancel: &Cancel) -> Result<Option<(Solution, Box<dyn Factor>)>> {
+    pub fn solve(
+        &self,
+        lambda: f64,
+        cancel: &Cancel,
+    ) -> Result<Option<(Solution, Box<dyn Factor>)>> {
         let Some(factor) = self.factor(lambda, cancel)? else { return Ok(None) };
         let rhs = self.rhs();
         let amplitudes = factor.solve(&rhs);
         // Solve for a random error of the size that rounding leaves in A·β − b.
         let size = norm(&amplitudes);
         let noise = &self.entry_sizes * size + row_norms(&rhs);
-        let error = self.route.rounding() * norm(&factor.solve(&with_random_signs(noise)));
+        let error = self.rounding() * norm(&factor.solve(&with_random_signs(noise)));
         let accurate = size.is_finite() && error <= self.tolerance * size.max(self.negligible);
-        Ok(accurate.then(|| (Solution::new(amplitudes, &self.centre, &self.target_means, self.route.name()), factor)))
+        Ok(accurate.then(|| {
+            (Solution::new(amplitudes, &self.centre, &self.target_means, self.route.name()), factor)
+        }))
     }
 
-    pub fn posterior(&self, lambda: f64, probes: usize, rng: &mut impl Rng, cancel: &Cancel) -> Result<Option<Posterior>> {
+    pub fn posterior(
+        &self,
+        lambda: f64,
+        probes: usize,
+        rng: &mut impl Rng,
+        cancel: &Cancel,
+    ) -> Result<Option<Posterior>> {
         let Some((solution, factor)) = self.solve(lambda, cancel)? else { return Ok(None) };
         let signs = normals((self.centre.len(), probes), rng).signum();
         let draws = factor.colour(&signs);
@@ -117,7 +135,9 @@ impl Normal {
             mass: self.mass,
             rows: copies * self.rows as f64,
             freedom: self.centre.len() as f64 - shift * norm(&draws).powi(2) / probes as f64,
-            residual_squares: self.target_squares - (amplitudes * &self.rhs()).sum() - shift * amplitude_squares,
+            residual_squares: self.target_squares
+                - (amplitudes * &self.rhs()).sum()
+                - shift * amplitude_squares,
             amplitude_squares,
         };
         let draw_intercepts = -self.centre.dot(&draws);
@@ -132,5 +152,6 @@ pub fn row_norms(matrix: &Array2<f64>) -> Array1<f64> {
 /// Four random errors that together have the given sizes, and are the same in every run.
 /// One alone may miss the direction in which a small system is ill-conditioned.
 pub fn with_random_signs(sizes: Array1<f64>) -> Array2<f64> {
-    normals((sizes.len(), 4), &mut ChaCha8Rng::seed_from_u64(0)).signum() * (sizes / 2.0).insert_axis(Axis(1))
+    normals((sizes.len(), 4), &mut ChaCha8Rng::seed_from_u64(0)).signum()
+        * (sizes / 2.0).insert_axis(Axis(1))
 }

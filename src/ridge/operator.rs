@@ -17,21 +17,32 @@ use crate::features::{Activation, Block, Design, Features, spans};
 const RUN: usize = 256;
 
 /// Adds up `work` over shares of the rows, in an order that no thread count changes.
-pub fn fold_rows(rows: usize, work: impl Fn(Range<usize>) -> Result<Array2<f64>> + Sync) -> Result<Array2<f64>> {
+pub fn fold_rows(
+    rows: usize,
+    work: impl Fn(Range<usize>) -> Result<Array2<f64>> + Sync,
+) -> Result<Array2<f64>> {
     type Work<'a> = dyn Fn(Range<usize>) -> Result<Array2<f64>> + Sync + 'a;
     fn halve(rows: Range<usize>, share: usize, work: &Work) -> Result<Array2<f64>> {
         if rows.len() <= share {
             return work(rows);
         }
         let middle = rows.start + rows.len() / 2;
-        let (first, second) = rayon::join(|| halve(rows.start..middle, share, work), || halve(middle..rows.end, share, work));
+        let (first, second) = rayon::join(
+            || halve(rows.start..middle, share, work),
+            || halve(middle..rows.end, share, work),
+        );
         Ok(first? + second?)
     }
     halve(0..rows, rows.div_ceil(64).max(2 * RUN), &work)
 }
 
 /// w·[y − mean, 1] for some rows, in row-major order.
-pub fn weighted_targets<T: Real>(rows: &Rows, means: &Array1<f64>, range: Range<usize>, out: &mut Vec<T>) {
+pub fn weighted_targets<T: Real>(
+    rows: &Rows,
+    means: &Array1<f64>,
+    range: Range<usize>,
+    out: &mut Vec<T>,
+) {
     out.clear();
     for n in range {
         let centred = rows.y.row(n).into_iter().zip(means).map(|(y, mean)| y - mean);
@@ -59,7 +70,8 @@ pub struct Operator<T> {
 impl<T: Real> Operator<T> {
     /// The operator of the features as they are, with no centring.
     pub fn uncentred(rows: &Arc<Rows>, features: &Features, cancel: &Cancel) -> Result<Self> {
-        let problem = Problem::new(rows.clone(), Options { intercept: false, ..Options::default() });
+        let problem =
+            Problem::new(rows.clone(), Options { intercept: false, ..Options::default() });
         Self::new(&problem, features, cancel)
     }
 

@@ -51,7 +51,9 @@ impl Route {
 
     fn is(&self, solver: Solver) -> bool {
         match self {
-            Self::Direct { double } => solver == Solver::Direct || (*double && solver == Solver::Double),
+            Self::Direct { double } => {
+                solver == Solver::Direct || (*double && solver == Solver::Double)
+            }
             Self::Conjugate { .. } => solver == Solver::Cg,
             Self::Table(_) => solver == Solver::Table,
             Self::Svd => solver == Solver::Svd,
@@ -74,10 +76,18 @@ pub struct Planner {
 
 impl Planner {
     /// The cheapest route that has not `failed`; if `factored`, one that gives a Cholesky factor.
-    pub(super) fn choose(&mut self, problem: &Problem, features: &Features, lambda: f64, factored: bool, failed: &[Route]) -> Option<Route> {
+    pub(super) fn choose(
+        &mut self,
+        problem: &Problem,
+        features: &Features,
+        lambda: f64,
+        factored: bool,
+        failed: &[Route],
+    ) -> Option<Route> {
         let (size, options) = (problem.size(features), problem.options);
         let double = self.double_solves_left > 0 || failed.iter().any(|route| !route.is_double());
-        let dense_double = double || options.solver == Solver::Double || !problem.suits_single(features);
+        let dense_double =
+            double || options.solver == Solver::Double || !problem.suits_single(features);
 
         let mut routes = Vec::new();
         let direct = Route::Direct { double: dense_double };
@@ -88,7 +98,9 @@ impl Planner {
         if holds_matrix {
             let solves_left = options.solves.saturating_sub(self.solves).max(1);
             let table = Layout::cheapest(problem, features, self.layout, double, solves_left);
-            routes.extend(table.map(|(layout, cost)| (Route::Table(layout), cost + size.cholesky(double))));
+            routes.extend(
+                table.map(|(layout, cost)| (Route::Table(layout), cost + size.cholesky(double))),
+            );
         }
         if !factored {
             if size.svd_bytes() <= 2.0 * MATRIX_BYTES || options.solver == Solver::Svd {
@@ -98,23 +110,35 @@ impl Planner {
                 let forced = options.solver == Solver::Cg;
                 let fallback = routes.iter().map(|(_, cost)| *cost).fold(f64::INFINITY, f64::min);
                 let fallback = if forced { 50.0 * fallback } else { fallback };
-                routes.push(self.conjugate(&size, lambda, options.tolerance, dense_double, fallback));
+                routes.push(self.conjugate(
+                    &size,
+                    lambda,
+                    options.tolerance,
+                    dense_double,
+                    fallback,
+                ));
             }
         }
 
         // Having failed in double precision, a kind of solver has nothing more to offer.
         let spent = |route: &Route| {
             failed.iter().any(|other| {
-                std::mem::discriminant(other) == std::mem::discriminant(route) && other.is_double() >= route.is_double()
+                std::mem::discriminant(other) == std::mem::discriminant(route)
+                    && other.is_double() >= route.is_double()
             })
         };
-        let rank = |(route, cost): &(Route, f64)| if route.is(options.solver) { 0.0 } else { *cost };
-        let (route, _) = routes.into_iter().filter(|(route, _)| !spent(route)).min_by(|a, b| rank(a).total_cmp(&rank(b)))?;
+        let rank =
+            |(route, cost): &(Route, f64)| if route.is(options.solver) { 0.0 } else { *cost };
+        let (route, _) = routes
+            .into_iter()
+            .filter(|(route, _)| !spent(route))
+            .min_by(|a, b| rank(a).total_cmp(&rank(b)))?;
 
         match route {
             Route::Table(layout) => self.layout = Some(layout),
             Route::Conjugate { sample, .. } => {
-                self.guess = (usize::from(sample > 0), size.iterations(sample, lambda, options.tolerance));
+                self.guess =
+                    (usize::from(sample > 0), size.iterations(sample, lambda, options.tolerance));
             }
             _ => {}
         }
@@ -128,14 +152,24 @@ impl Planner {
     }
 
     /// The best sample for the preconditioner. It gives up once it has cost as much as `fallback`.
-    fn conjugate(&self, size: &Size, lambda: f64, tolerance: f64, double: bool, fallback: f64) -> (Route, f64) {
+    fn conjugate(
+        &self,
+        size: &Size,
+        lambda: f64,
+        tolerance: f64,
+        double: bool,
+        fallback: f64,
+    ) -> (Route, f64) {
         // Single precision stalls near 1e-7·K/λ, and finds that out only at the end.
         let double = double || 2e-8 * size.order().sqrt() / lambda > tolerance;
         let samples = (0..24).map(|step| (size.order() * 1.5f64.powi(step)) as usize);
-        let samples = samples.filter(|&sample| 2 * sample <= size.rows && size.direct_bytes(false) <= MATRIX_BYTES / 2.0);
+        let samples = samples.filter(|&sample| {
+            2 * sample <= size.rows && size.direct_bytes(false) <= MATRIX_BYTES / 2.0
+        });
         let plan = |sample: usize| {
             let (iteration, start) = size.conjugate(sample, double);
-            let expected = size.iterations(sample, lambda, tolerance) * self.surprise[usize::from(sample > 0)].exp();
+            let expected = size.iterations(sample, lambda, tolerance)
+                * self.surprise[usize::from(sample > 0)].exp();
             let patience = (1.5 * fallback / iteration).clamp(4.0, MOST_ITERATIONS) as usize;
             (Route::Conjugate { double, sample, patience }, start + expected * iteration)
         };

@@ -29,11 +29,14 @@ impl Problem {
         let (count, dim) = rows.x.dim();
         let mass = (0..count).map(|n| rows.weight(n)).sum::<f64>();
         let target_means = rows.target_means() * f64::from(options.intercept);
-        let squares = |((n, o), y): ((usize, usize), &f64)| rows.weight(n) * (y - target_means[o]).powi(2);
+        let squares =
+            |((n, o), y): ((usize, usize), &f64)| rows.weight(n) * (y - target_means[o]).powi(2);
         let target_squares = rows.y.indexed_iter().map(squares).sum();
 
         let (mut squares, mut peaks, mut nonzero) = (vec![0.0; dim], vec![0.0f64; dim], 0usize);
-        for row in rows.x.as_standard_layout().as_slice().unwrap_or_default().chunks_exact(dim.max(1)) {
+        for row in
+            rows.x.as_standard_layout().as_slice().unwrap_or_default().chunks_exact(dim.max(1))
+        {
             for ((square, peak), x) in squares.iter_mut().zip(&mut peaks).zip(row) {
                 *square += x * x;
                 *peak = peak.max(x.abs());
@@ -92,7 +95,12 @@ impl Problem {
 
 impl Solution {
     /// Adds the intercept that goes with `amplitudes`. Both means are zero where there is none.
-    pub(super) fn new(amplitudes: Array2<f64>, feature_means: &Array1<f64>, target_means: &Array1<f64>, solver: &'static str) -> Self {
+    pub(super) fn new(
+        amplitudes: Array2<f64>,
+        feature_means: &Array1<f64>,
+        target_means: &Array1<f64>,
+        solver: &'static str,
+    ) -> Self {
         Self { intercept: target_means - feature_means.dot(&amplitudes), amplitudes, solver }
     }
 }

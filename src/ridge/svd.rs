@@ -13,14 +13,20 @@ use crate::event::Cancel;
 use crate::features::{Activation, Features, spans};
 use crate::{Error, Result};
 
-pub fn solve(problem: &Problem, features: &Features, lambda: f64, cancel: &Cancel) -> Result<Solution> {
+pub fn solve(
+    problem: &Problem,
+    features: &Features,
+    lambda: f64,
+    cancel: &Cancel,
+) -> Result<Solution> {
     let (rows, columns) = (&problem.rows, features.columns());
     let operator = Operator::<f64>::new(problem, features, cancel)?;
     let mut folded = Mat::<f64>::zeros(0, columns + rows.y.ncols());
     let mut squares = 0.0;
     for range in spans(0..rows.len(), columns.max(512)) {
         cancel.check()?;
-        let roots = Array2::from_shape_fn((range.len(), 1), |(n, _)| rows.weight(range.start + n).sqrt());
+        let roots =
+            Array2::from_shape_fn((range.len(), 1), |(n, _)| rows.weight(range.start + n).sqrt());
         let values = features.evaluate(rows.x.slice(s![range.clone(), ..]));
         squares += (&values * &roots).pow2().sum();
         let values = (values - &operator.centre) * &roots;
@@ -47,8 +53,15 @@ pub fn solve(problem: &Problem, features: &Features, lambda: f64, cancel: &Cance
 }
 
 /// V·diag(σ/(σ² + shift))·Uᵀ·targets.
-fn shrunk_solution(design: MatRef<f64>, targets: MatRef<f64>, shift: f64, noise: f64) -> Result<Mat<f64>> {
-    let svd = design.thin_svd().map_err(|_| Error::failed("the features are too large to solve for; standardize the data"))?;
+fn shrunk_solution(
+    design: MatRef<f64>,
+    targets: MatRef<f64>,
+    shift: f64,
+    noise: f64,
+) -> Result<Mat<f64>> {
+    let svd = design.thin_svd().map_err(|_| {
+        Error::failed("the features are too large to solve for; standardize the data")
+    })?;
     let sigmas = svd.S().column_vector();
     let noise = noise.max(f64::EPSILON * design.nrows().max(design.ncols()) as f64 * sigmas[0]);
     let mut along = svd.U().transpose() * targets;

@@ -7,7 +7,8 @@ use super::*;
 use crate::features::{Activation, Kernel, normals};
 use crate::oracle::{self, ACTIVATIONS, relative_gap, rng, seeded, smooth_rows};
 
-const SOLVERS: [Solver; 6] = [Solver::Auto, Solver::Direct, Solver::Double, Solver::Cg, Solver::Table, Solver::Svd];
+const SOLVERS: [Solver; 6] =
+    [Solver::Auto, Solver::Direct, Solver::Double, Solver::Cg, Solver::Table, Solver::Svd];
 
 fn draw(activation: Activation, width: usize, scale: f64, rows: &Rows, seed: u64) -> Features {
     let frequencies = scale * normals((width, rows.x.ncols()), &mut rng(seed + 99));
@@ -29,7 +30,11 @@ fn check(rows: &Arc<Rows>, features: &Features, lambda: f64, options: Options) -
     let gap = relative_gap(&found.amplitudes, &amplitudes);
     assert!(gap < 2.0 * options.tolerance, "{}: amplitudes off by {gap:e}", found.solver);
     let gap = (found.intercept - &intercept).abs().sum();
-    assert!(gap < 1e-2 * (1.0 + intercept.abs().sum()), "{}: intercept off by {gap:e}", found.solver);
+    assert!(
+        gap < 1e-2 * (1.0 + intercept.abs().sum()),
+        "{}: intercept off by {gap:e}",
+        found.solver
+    );
     found.solver
 }
 
@@ -73,13 +78,22 @@ fn an_easy_problem_takes_the_fast_form_of_the_solver_asked_for() {
 fn preconditioned_iterations_reach_the_tolerance_or_say_that_they_did_not() {
     let rows = smooth_rows(3000, 4, 2, 2);
     let problem = Problem::new(rows.clone(), Options::default());
-    for (activation, lambda) in [(Activation::Fourier, 0.1), (Activation::Relu, 1e-2), (Activation::CosSin, 1e-3)] {
+    for (activation, lambda) in
+        [(Activation::Fourier, 0.1), (Activation::Relu, 1e-2), (Activation::CosSin, 1e-3)]
+    {
         let features = draw(activation, 60, 1.0, &rows, 2);
         let run = |sample, patience| {
-            conjugate::Method { double: false, sample, patience }.solve(&problem, &features, lambda, &Cancel::default()).unwrap()
+            conjugate::Method { double: false, sample, patience }
+                .solve(&problem, &features, lambda, &Cancel::default())
+                .unwrap()
         };
         let (found, iterations) = run(600, 500);
-        assert!(relative_gap(&found.unwrap().amplitudes, &oracle::ridge(&rows, &features, lambda, true).0) < 1e-3);
+        assert!(
+            relative_gap(
+                &found.unwrap().amplitudes,
+                &oracle::ridge(&rows, &features, lambda, true).0
+            ) < 1e-3
+        );
         assert!(iterations < run(0, 5000).1);
         assert!(run(600, 1).0.is_none());
     }
@@ -96,21 +110,29 @@ fn a_growing_table_stays_right_with_outlying_rows_and_frequencies() {
         let features = draw(Activation::Fourier, 40, scale, &rows, 3);
         let found = ridge.solve(&features, 0.1, &Cancel::default()).unwrap();
         assert_eq!(found.solver.starts_with("table"), by_table, "at scale {scale}");
-        assert!(relative_gap(&found.amplitudes, &oracle::ridge(&rows, &features, 0.1, true).0) < 1e-3);
+        assert!(
+            relative_gap(&found.amplitudes, &oracle::ridge(&rows, &features, 0.1, true).0) < 1e-3
+        );
     }
 }
 
 #[test]
 fn huge_phases_take_double_precision() {
     let rows = smooth_rows(500, 4, 1, 4);
-    assert!(check(&rows, &draw(Activation::Fourier, 30, 1e7, &rows, 4), 0.1, Options::default()).ends_with("double"));
+    assert!(
+        check(&rows, &draw(Activation::Fourier, 30, 1e7, &rows, 4), 0.1, Options::default())
+            .ends_with("double")
+    );
 }
 
 #[test]
 fn equal_frequencies_share_their_amplitude_at_lambda_zero() {
     let rows = smooth_rows(300, 2, 1, 5);
     let single = draw(Activation::Fourier, 10, 2.0, &rows, 5);
-    let twice = Features::unbiased(single.activation, concatenate![Axis(0), single.frequencies, single.frequencies]);
+    let twice = Features::unbiased(
+        single.activation,
+        concatenate![Axis(0), single.frequencies, single.frequencies],
+    );
     let halves = oracle::ridge(&rows, &single, 0.0, true).0 / 2.0;
     let (a, b) = halves.view().split_at(Axis(0), 10);
     let found = solve(&rows, &twice, 0.0, Options::default());
@@ -131,7 +153,11 @@ fn a_raised_flag_stops_every_solver() {
     let (rows, cancel) = (smooth_rows(300, 2, 1, 7), Cancel::default());
     cancel.cancel();
     for solver in SOLVERS {
-        let solved = Ridge::new(rows.clone(), forcing(solver)).solve(&draw(Activation::Fourier, 8, 1.0, &rows, 7), 0.1, &cancel);
+        let solved = Ridge::new(rows.clone(), forcing(solver)).solve(
+            &draw(Activation::Fourier, 8, 1.0, &rows, 7),
+            0.1,
+            &cancel,
+        );
         assert_eq!(solved.err(), Some(Error::Cancelled));
     }
 }
@@ -152,7 +178,8 @@ fn a_wide_parallel_product_matches_the_sequential_one() {
 fn a_factor_made_in_panels_solves_its_system() {
     let rows = smooth_rows(60, 3, 1, 9);
     let features = draw(Activation::Fourier, 2200, 2.0, &rows, 9);
-    let [direct, svd] = [Solver::Direct, Solver::Svd].map(|solver| solve(&rows, &features, 1.0, forcing(solver)));
+    let [direct, svd] =
+        [Solver::Direct, Solver::Svd].map(|solver| solve(&rows, &features, 1.0, forcing(solver)));
     assert!(direct.solver.starts_with("direct"));
     assert!(relative_gap(&direct.amplitudes, &svd.amplitudes) < 1e-3);
 }
@@ -162,8 +189,12 @@ fn the_marginal_likelihood_finds_the_lambda_that_made_the_data() {
     let mut rows = Rows::clone(&smooth_rows(3000, 4, 3, 10));
     let features = draw(Activation::CosSin, 60, 1.0, &rows, 10);
     let (spread, noise) = (0.2, 0.5);
-    rows.y = oracle::design(&features, rows.x.view()).dot(&(spread * normals((120, 3), &mut rng(1)))) + noise * normals((3000, 3), &mut rng(2));
-    let (lambda, _) = Ridge::new(Arc::new(rows), Options::default()).tune(&features, 1.0, &mut rng(3), &Cancel::default()).unwrap();
+    rows.y = oracle::design(&features, rows.x.view())
+        .dot(&(spread * normals((120, 3), &mut rng(1))))
+        + noise * normals((3000, 3), &mut rng(2));
+    let (lambda, _) = Ridge::new(Arc::new(rows), Options::default())
+        .tune(&features, 1.0, &mut rng(3), &Cancel::default())
+        .unwrap();
     let ratio = lambda * 3000.0 / (noise / spread).powi(2);
     assert!((0.7..1.4).contains(&ratio), "{ratio}");
 }
@@ -172,13 +203,18 @@ fn the_marginal_likelihood_finds_the_lambda_that_made_the_data() {
 fn many_scaled_features_approach_the_exact_kernel() {
     let rows = smooth_rows(60, 2, 1, 11);
     for kernel in [Kernel::Gaussian, Kernel::Laplacian, Kernel::Cauchy] {
-        let exact = KernelSystem { rows: &rows, kernel, bandwidth: 1.5, intercept: true }.solve(1e-2, &Cancel::default()).unwrap();
+        let exact = KernelSystem { rows: &rows, kernel, bandwidth: 1.5, intercept: true }
+            .solve(1e-2, &Cancel::default())
+            .unwrap();
         // The residuals are λN·α.
         let exact = &rows.y - &exact.amplitudes * (1e-2 * 60.0);
-        let frequencies = kernel.spectrum().draw(crate::features::Sampling::Random, (8000, 2), &mut rng(11)) / 1.5;
+        let frequencies =
+            kernel.spectrum().draw(crate::features::Sampling::Random, (8000, 2), &mut rng(11))
+                / 1.5;
         let features = Features::unbiased(Activation::CosSin, frequencies);
         let found = solve(&rows, &features, 1e-2 * 8000.0, Options::default());
-        let fitted = oracle::design(&features, rows.x.view()).dot(&found.amplitudes) + &found.intercept;
+        let fitted =
+            oracle::design(&features, rows.x.view()).dot(&found.amplitudes) + &found.intercept;
         assert!(relative_gap(&fitted, &exact) < 0.02, "{kernel:?}");
     }
 }

@@ -17,7 +17,12 @@ const SECOND_DECAY: f64 = 0.95;
 
 impl Learnt {
     pub fn new(value: Array2<f64>) -> Self {
-        Self { first: Array2::zeros(value.dim()), second: Array2::zeros(value.dim()), value, steps: 0 }
+        Self {
+            first: Array2::zeros(value.dim()),
+            second: Array2::zeros(value.dim()),
+            value,
+            steps: 0,
+        }
     }
 
     /// Moves each entry by about `rate`.
@@ -35,9 +40,12 @@ impl Learnt {
         self.steps += 1;
         self.first = FIRST_DECAY * &self.first + (1.0 - FIRST_DECAY) * gradient;
         self.second = SECOND_DECAY * &self.second + (1.0 - SECOND_DECAY) * squares;
-        let gain = rate * (1.0 - SECOND_DECAY.powi(self.steps)).sqrt() / (1.0 - FIRST_DECAY.powi(self.steps));
-        Zip::from(&mut self.value).and(&self.first).and(&self.second).for_each(|value, first, second| {
-            *value -= gain * first / (second.sqrt() + 1e-8);
-        });
+        let gain = rate * (1.0 - SECOND_DECAY.powi(self.steps)).sqrt()
+            / (1.0 - FIRST_DECAY.powi(self.steps));
+        Zip::from(&mut self.value).and(&self.first).and(&self.second).for_each(
+            |value, first, second| {
+                *value -= gain * first / (second.sqrt() + 1e-8);
+            },
+        );
     }
 }

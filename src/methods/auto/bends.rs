@@ -29,7 +29,8 @@ impl Bends {
         (1..=used).map(move |i| {
             let place = (i as f64 - 0.5) / used as f64 * (HATS - 1) as f64;
             let hats = [(place as usize, 1.0 - place.fract()), (place as usize + 1, place.fract())];
-            let exponent: f64 = hats.iter().map(|&(hat, share)| share * self.heights.value[(j, hat)]).sum();
+            let exponent: f64 =
+                hats.iter().map(|&(hat, share)| share * self.heights.value[(j, hat)]).sum();
             (i, (to[i] - to[i - 1]) * exponent.exp(), hats)
         })
     }

@@ -13,6 +13,16 @@ pub fn mean_product(a: &Array2<f64>, b: &Array2<f64>, rows: &Rows) -> f64 {
     by_row.map(|(n, (a, b))| rows.weight(n) * a.dot(&b)).sum::<f64>() / a.len() as f64
 }
 
+/// Charges the line and the members for the luck that they may have had on so few rows, as an
+/// information criterion does. The candidates are the constant, the line, and then the members.
+pub fn with_doubt(products: &Array2<f64>, rows: usize) -> Array2<f64> {
+    let unit = products.diag().fold(f64::INFINITY, |least, &error| least.min(error)) / rows as f64;
+    let mut doubted = products.clone();
+    doubted[(1, 1)] += 4.0 * unit;
+    doubted.slice_mut(s![2.., 2..]).mapv_inplace(|product| product + 16.0 * unit);
+    doubted
+}
+
 /// The weights, not negative and adding up to 1, that minimise wᵀ·products·w.
 pub fn weights(products: &Array2<f64>) -> Array1<f64> {
     let count = products.nrows();
@@ -22,7 +32,8 @@ pub fn weights(products: &Array2<f64>) -> Array1<f64> {
         for (to, from) in (0..count).flat_map(|a| (0..a).map(move |b| (a, b))) {
             // The best amount to move between two candidates.
             let slope = (&products.row(to) - &products.row(from)).dot(&weights);
-            let curvature = products[(to, to)] + products[(from, from)] - 2.0 * products[(to, from)];
+            let curvature =
+                products[(to, to)] + products[(from, from)] - 2.0 * products[(to, from)];
             if curvature > 0.0 {
                 let moved = (-slope / curvature).clamp(-weights[to], weights[from]);
                 weights[to] += moved;
@@ -34,8 +45,15 @@ pub fn weights(products: &Array2<f64>) -> Array1<f64> {
 }
 
 /// One feature model that is the weighted sum of the constant, the line and the members.
-pub fn assemble(rows: &Rows, warp: &Warp, linear: &Linear, members: &[&Predictor], blend: Blend) -> Predictor {
-    let constant_weight = 1.0 - blend.linear - blend.parts.iter().map(|part| part.weight).sum::<f64>();
+pub fn assemble(
+    rows: &Rows,
+    warp: &Warp,
+    linear: &Linear,
+    members: &[&Predictor],
+    blend: Blend,
+) -> Predictor {
+    let constant_weight =
+        1.0 - blend.linear - blend.parts.iter().map(|part| part.weight).sum::<f64>();
     let mut intercept = constant_weight * rows.target_means() + blend.linear * &linear.intercept;
     // A model needs a frequency, even where the baselines are all that is left.
     let width = blend.parts.iter().map(|part| part.width).sum::<usize>().max(1);
@@ -53,7 +71,12 @@ pub fn assemble(rows: &Rows, warp: &Warp, linear: &Linear, members: &[&Predictor
     }
     let basis = Basis::Features(Features::unbiased(Activation::CosSin, frequencies));
     let linear = (blend.linear > 0.0).then(|| blend.linear * &linear.slopes);
-    Predictor { warp: Some(warp.clone()), linear, blend: Some(blend), ..Predictor::new(basis, amplitudes, intercept) }
+    Predictor {
+        warp: Some(warp.clone()),
+        linear,
+        blend: Some(blend),
+        ..Predictor::new(basis, amplitudes, intercept)
+    }
 }
 
 #[cfg(test)]

@@ -23,14 +23,24 @@ pub struct Gradient {
 
 /// Without the `determinant`, this is the gradient of the penalised squared error. `bent` is the warp that gave
 /// `rows`, with its inputs, where that is learnt too.
-pub fn gradient(rows: &Rows, bent: Option<(&Warp, &Array2<f64>)>, features: &Features, posterior: &Posterior, determinant: bool, cancel: &Cancel) -> Result<Gradient> {
-    let ((width, dim), knots) = (features.frequencies.dim(), bent.map_or(0, |(warp, _)| warp.from.ncols()));
+pub fn gradient(
+    rows: &Rows,
+    bent: Option<(&Warp, &Array2<f64>)>,
+    features: &Features,
+    posterior: &Posterior,
+    determinant: bool,
+    cancel: &Cancel,
+) -> Result<Gradient> {
+    let ((width, dim), knots) =
+        (features.frequencies.dim(), bent.map_or(0, |(warp, _)| warp.from.ncols()));
     let Posterior { solution, draws, draw_intercepts, evidence } = posterior;
     let (outputs, probes) = (rows.y.ncols(), if determinant { draws.ncols() } else { 0 });
-    let misfit = evidence.residual_squares.max(0.0) + evidence.lambda * evidence.mass * evidence.amplitude_squares;
+    let misfit = evidence.residual_squares.max(0.0)
+        + evidence.lambda * evidence.mass * evidence.amplitude_squares;
     let by_residual = evidence.rows / misfit.max(1e-30);
     let design = Design::<f32>::new(features);
-    let amplitudes = design.pack(concatenate![Axis(1), solution.amplitudes, draws.slice(s![.., ..probes])].view());
+    let amplitudes = design
+        .pack(concatenate![Axis(1), solution.amplitudes, draws.slice(s![.., ..probes])].view());
     let intercepts = concatenate![Axis(0), solution.intercept, *draw_intercepts];
     let both = fold_rows(rows.len(), |share| {
         let mut gradient = Array2::zeros(features.frequencies.dim());
@@ -43,7 +53,11 @@ pub fn gradient(rows: &Rows, bent: Option<(&Warp, &Array2<f64>)>, features: &Fea
             for (values, n) in u.chunks_exact_mut(outputs + probes).zip(range.clone()) {
                 for (c, value) in values.iter_mut().enumerate() {
                     let fitted = value.wide() + intercepts[c];
-                    let slope = if c < outputs { by_residual * (fitted - rows.y[(n, c)]) } else { fitted / probes as f64 };
+                    let slope = if c < outputs {
+                        by_residual * (fitted - rows.y[(n, c)])
+                    } else {
+                        fitted / probes as f64
+                    };
                     *value = (rows.weight(n) * slope) as f32;
                 }
             }

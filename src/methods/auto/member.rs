@@ -24,6 +24,8 @@ use crate::ridge::{Options, Planner, Ridge};
 const MOST_SHAPED_INPUTS: usize = 64;
 const ROWS_PER_FREQUENCY: usize = 16;
 const LEAST_BATCH: usize = 2000;
+/// With fewer, the best of many steps would be a matter of luck, so frequencies do not move.
+const LEAST_VALIDATION_ROWS: usize = 20;
 const PROBES: usize = 8;
 const LEAST_LAMBDA: f64 = 1e-9;
 /// A step has made progress if it cuts the validation error by this share.
@@ -81,8 +83,20 @@ struct Schedule {
 impl Phase {
     fn schedule(self) -> Schedule {
         match self {
-            Self::Metric => Schedule { metric_pace: 1.0, hot_steps: 12, least_steps: 20, most_steps: 80, cold: 0.3 },
-            Self::Move => Schedule { metric_pace: 0.3, hot_steps: 0, least_steps: 0, most_steps: 40, cold: 0.2 },
+            Self::Metric => Schedule {
+                metric_pace: 1.0,
+                hot_steps: 12,
+                least_steps: 20,
+                most_steps: 80,
+                cold: 0.3,
+            },
+            Self::Move => Schedule {
+                metric_pace: 0.3,
+                hot_steps: 0,
+                least_steps: 0,
+                most_steps: 40,
+                cold: 0.2,
+            },
         }
     }
 }
@@ -121,9 +135,18 @@ pub struct Member {
 
 impl Member {
     /// The member learns `warp` further if `bends`.
-    pub fn new(kind: Kind, width: usize, warp: Warp, bends: bool, rows: usize, rng: &mut impl Rng) -> Self {
+    pub fn new(
+        kind: Kind,
+        width: usize,
+        warp: Warp,
+        bends: bool,
+        rows: usize,
+        rng: &mut impl Rng,
+    ) -> Self {
         let dim = warp.from.nrows();
-        let rotates = kind == Kind::Dense && (2..=MOST_SHAPED_INPUTS).contains(&dim) && 2 * rows >= 5 * dim * dim;
+        let rotates = kind == Kind::Dense
+            && (2..=MOST_SHAPED_INPUTS).contains(&dim)
+            && 2 * rows >= 5 * dim * dim;
         let first_width = (width / 2).max(128).min(width);
         Self {
             kind,
@@ -150,29 +173,47 @@ impl Member {
 
     fn features(&self) -> Features {
         let base = &self.base.value;
-        let rotated = self.rotation.as_ref().map_or_else(|| base.clone(), |rotation| base.dot(&rotation.value));
+        let rotated = self
+            .rotation
+            .as_ref()
+            .map_or_else(|| base.clone(), |rotation| base.dot(&rotation.value));
         Features::unbiased(Activation::CosSin, rotated * self.log_scales.value.exp())
     }
 
     /// Solves on a batch of the `training` rows, scores that model, and takes a gradient step.
     /// Gives the model and the solver's name.
-    pub fn step(&mut self, rows: &Rows, training: &[usize], validation: &Rows, rng: &mut impl Rng, cancel: &Cancel) -> Result<(Attempt, &'static str)> {
+    pub fn step(
+        &mut self,
+        rows: &Rows,
+        training: &[usize],
+        validation: &Rows,
+        rng: &mut impl Rng,
+        cancel: &Cancel,
+    ) -> Result<(Attempt, &'static str)> {
         let features = self.features();
-        let picks: Vec<usize> = training.sample(rng, Self::batch_rows(features.width())).copied().collect();
+        let picks: Vec<usize> =
+            training.sample(rng, Self::batch_rows(features.width())).copied().collect();
         let raw = rows.select(&picks);
         let (batch, count) = (Arc::new(warp::rows(&self.warp, &raw)), picks.len() as f64);
-        let mut ridge = Ridge::new(batch.clone(), Options { tolerance: TOLERANCE, ..Options::default() });
+        let mut ridge =
+            Ridge::new(batch.clone(), Options { tolerance: TOLERANCE, ..Options::default() });
         ridge.planner = self.planner.for_other_rows();
         let posterior = ridge.posterior(&features, self.shift / count, PROBES, rng, cancel)?;
         let bent = self.bends.as_ref().map(|_| (&self.warp, &raw.x));
-        let gradient = gradient(&batch, bent, &features, &posterior, self.phase == Phase::Metric, cancel)?;
+        let gradient =
+            gradient(&batch, bent, &features, &posterior, self.phase == Phase::Metric, cancel)?;
 
         let (evidence, solver) = (posterior.evidence, posterior.solution.solver);
-        let model = Predictor { warp: Some(self.warp.clone()), ..predictor(&features, posterior.solution) };
+        let model =
+            Predictor { warp: Some(self.warp.clone()), ..predictor(&features, posterior.solution) };
         let validation_errors = model.predict(validation.x.view(), cancel)? - &validation.y;
-        let validation_error = blend::mean_product(&validation_errors, &validation_errors, validation);
-        let attempt = Attempt { model, shift: evidence.lambda * count, validation_errors, validation_error };
-        if self.phase == Phase::Move && self.best.as_ref().is_none_or(|best| validation_error < best.validation_error) {
+        let validation_error =
+            blend::mean_product(&validation_errors, &validation_errors, validation);
+        let attempt =
+            Attempt { model, shift: evidence.lambda * count, validation_errors, validation_error };
+        if self.phase == Phase::Move
+            && self.best.as_ref().is_none_or(|best| validation_error < best.validation_error)
+        {
             self.best = Some(attempt.clone());
         }
 
@@ -180,13 +221,16 @@ impl Member {
         self.shift = evidence.next_lambda(2.0).max(LEAST_LAMBDA) * count;
         self.step += 1;
         if validation_error < self.error_to_beat || self.step < self.phase.schedule().hot_steps {
-            (self.heat, self.error_to_beat) = ((1.1 * self.heat).min(1.0), (1.0 - PROGRESS) * validation_error);
+            (self.heat, self.error_to_beat) =
+                ((1.1 * self.heat).min(1.0), (1.0 - PROGRESS) * validation_error);
         } else {
             self.heat *= 0.8;
         }
         self.descend(&gradient, &features.frequencies);
         if self.phase == Phase::Metric && self.phase_is_over() {
             self.widen(rng);
+        } else if self.phase == Phase::Move && validation.len() < LEAST_VALIDATION_ROWS {
+            self.heat = 0.0;
         }
         Ok((attempt, solver))
     }
@@ -199,7 +243,8 @@ impl Member {
             by_base = by_base.dot(&rotation.value.t());
             rotation.descend(&by_rotation, pace * 0.1 / (frequencies.ncols() as f64).sqrt());
         }
-        let by_scales = (&gradient.by_frequency * frequencies).sum_axis(Axis(0)).insert_axis(Axis(0));
+        let by_scales =
+            (&gradient.by_frequency * frequencies).sum_axis(Axis(0)).insert_axis(Axis(0));
         self.log_scales.descend(&by_scales, pace * 0.15);
         if let Some(bends) = &mut self.bends {
             bends.descend(&gradient.by_knot, pace * 0.1);
@@ -212,12 +257,17 @@ impl Member {
 
     fn phase_is_over(&self) -> bool {
         let schedule = self.phase.schedule();
-        self.step >= schedule.most_steps || (self.step >= schedule.least_steps && self.heat < schedule.cold)
+        self.step >= schedule.most_steps
+            || (self.step >= schedule.least_steps && self.heat < schedule.cold)
     }
 
     fn widen(&mut self, rng: &mut impl Rng) {
         let (held, dim) = self.base.value.dim();
-        self.base = Learnt::new(concatenate![Axis(0), self.base.value, self.kind.draw((self.width - held, dim), rng)]);
+        self.base = Learnt::new(concatenate![
+            Axis(0),
+            self.base.value,
+            self.kind.draw((self.width - held, dim), rng)
+        ]);
         self.shift *= self.width as f64 / held as f64;
         (self.phase, self.step, self.heat, self.error_to_beat) = (Phase::Move, 0, 1.0, f64::MAX);
     }

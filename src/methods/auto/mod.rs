@@ -57,7 +57,8 @@ fn planned_members(rows: usize) -> usize {
 /// Roughly the seconds that one core takes.
 pub fn core_seconds(size: Size) -> f64 {
     let batch = Size { rows: size.rows.min(Member::batch_rows(size.width)), ..size };
-    planned_members(size.rows) as f64 * (0.6 * MEMBER_STEPS as f64 * batch.factor_seconds() + size.factor_seconds())
+    planned_members(size.rows) as f64
+        * (0.6 * MEMBER_STEPS as f64 * batch.factor_seconds() + size.factor_seconds())
 }
 
 pub struct Auto {
@@ -91,12 +92,21 @@ fn fold(order: &[usize], round: usize) -> (Vec<usize>, &[usize]) {
     let (count, folds) = (order.len(), FOLDS.min(order.len()));
     let start = round * count / folds;
     let end = ((round + 1) * count / folds).min(start + MOST_VALIDATION_ROWS);
-    (if count > 1 { [&order[..start], &order[end..]].concat() } else { order.to_vec() }, &order[start..end])
+    (
+        if count > 1 { [&order[..start], &order[end..]].concat() } else { order.to_vec() },
+        &order[start..end],
+    )
 }
 
 /// A member's amplitudes on warped rows, and the solver's name.
-fn solve(rows: Arc<Rows>, frequencies: ArrayView2<f64>, shift: f64, cancel: &Cancel) -> Result<(Predictor, &'static str)> {
-    let (features, lambda) = (Features::unbiased(Activation::CosSin, frequencies.to_owned()), shift / rows.len() as f64);
+fn solve(
+    rows: Arc<Rows>,
+    frequencies: ArrayView2<f64>,
+    shift: f64,
+    cancel: &Cancel,
+) -> Result<(Predictor, &'static str)> {
+    let (features, lambda) =
+        (Features::unbiased(Activation::CosSin, frequencies.to_owned()), shift / rows.len() as f64);
     let options = Options { tolerance: TOLERANCE / 10.0, ..Options::default() };
     let solution = Ridge::new(rows, options).solve(&features, lambda, cancel)?;
     let solver = solution.solver;
@@ -105,7 +115,9 @@ fn solve(rows: Arc<Rows>, frequencies: ArrayView2<f64>, shift: f64, cancel: &Can
 
 /// Solves each part of a blend again on the job's rows.
 pub fn refit(job: &Job, fitted: &Predictor, cancel: &Cancel) -> Result<Predictor> {
-    let (Some(warp), Some(blend)) = (&fitted.warp, &fitted.blend) else { return Ok(fitted.clone()) };
+    let (Some(warp), Some(blend)) = (&fitted.warp, &fitted.blend) else {
+        return Ok(fitted.clone());
+    };
     let rows = Arc::new(warp::rows(warp, &job.train));
     let (mut members, mut rest) = (Vec::new(), fitted.basis.points());
     for part in &blend.parts {
@@ -114,7 +126,13 @@ pub fn refit(job: &Job, fitted: &Predictor, cancel: &Cancel) -> Result<Predictor
         members.push(solve(rows.clone(), frequencies, part.shift, cancel)?.0);
     }
     let members: Vec<_> = members.iter().collect();
-    Ok(blend::assemble(&job.train, warp, &Linear::fit(&job.train, cancel)?, &members, blend.clone()))
+    Ok(blend::assemble(
+        &job.train,
+        warp,
+        &Linear::fit(&job.train, cancel)?,
+        &members,
+        blend.clone(),
+    ))
 }
 
 impl Auto {
@@ -140,9 +158,17 @@ impl State {
         })
     }
 
-    fn try_baselines(&mut self, job: &Job, training: &[usize], validation: &Rows, cancel: &Cancel) -> Result<()> {
+    fn try_baselines(
+        &mut self,
+        job: &Job,
+        training: &[usize],
+        validation: &Rows,
+        cancel: &Cancel,
+    ) -> Result<()> {
         // As many rows as a member's attempts see.
-        let seen = job.train.select(&training[..training.len().min(Member::batch_rows(filled(job.settings.width)))]);
+        let seen = job.train.select(
+            &training[..training.len().min(Member::batch_rows(filled(job.settings.width)))],
+        );
         let line = Linear::fit(&seen, cancel)?.predict(validation.x.view());
         self.errors = vec![seen.target_means() - &validation.y, line - &validation.y];
         Ok(())
@@ -151,7 +177,12 @@ impl State {
     /// Adds a member, solved on every row, and names the solver.
     fn admit(&mut self, rows: &Rows, attempt: Attempt, cancel: &Cancel) -> Result<&'static str> {
         let warp = attempt.model.warp.as_ref().expect("every attempt is warped");
-        let (model, solver) = solve(Arc::new(warp::rows(warp, rows)), attempt.model.basis.points(), attempt.shift, cancel)?;
+        let (model, solver) = solve(
+            Arc::new(warp::rows(warp, rows)),
+            attempt.model.basis.points(),
+            attempt.shift,
+            cancel,
+        )?;
         self.warp = warp.clone();
         self.members.push((model, attempt.shift));
         self.errors.push(attempt.validation_errors);
@@ -162,12 +193,23 @@ impl State {
     /// Weighs the candidates that have errors so far, and keeps their blend as the best model.
     fn blend(&mut self, rows: &Rows, validation: &Rows) -> String {
         let count = self.errors.len();
-        let product = |(a, b): (usize, usize)| blend::mean_product(&self.errors[a], &self.errors[b], validation);
-        let products = Array2::from_shape_fn((count, count), product) + self.products.slice(s![..count, ..count]);
-        let weights = blend::weights(&products);
+        let product = |(a, b): (usize, usize)| {
+            blend::mean_product(&self.errors[a], &self.errors[b], validation)
+        };
+        let products = Array2::from_shape_fn((count, count), product)
+            + self.products.slice(s![..count, ..count]);
+        let validated = validation.len() * self.members.len().div_ceil(KINDS.len()).max(1);
+        let weights = blend::weights(&blend::with_doubt(&products, validated));
         let rounds = self.members.len().div_ceil(KINDS.len()).max(1) as f64;
         let weighed = self.members.iter().enumerate().map(|(m, (model, shift))| {
-            (model, Part { width: model.width(), weight: weights[BASELINES + m % KINDS.len()] / rounds, shift: *shift })
+            (
+                model,
+                Part {
+                    width: model.width(),
+                    weight: weights[BASELINES + m % KINDS.len()] / rounds,
+                    shift: *shift,
+                },
+            )
         });
         let (members, parts): (Vec<_>, _) = weighed.filter(|(_, part)| part.weight > 0.0).unzip();
         let error = weights.dot(&products.dot(&weights)) / rounds;
@@ -177,7 +219,9 @@ impl State {
             self.products = products;
             self.errors.clear();
         }
-        format!("blend of constant, line, dense and sparse = {weights:.2}, validation error = {error:.4e}")
+        format!(
+            "blend of constant, line, dense and sparse = {weights:.2}, validation error = {error:.4e}"
+        )
     }
 }
 
@@ -188,7 +232,8 @@ impl Stepper for Auto {
             Some(state) => state,
             empty => empty.insert(State::new(job, cancel)?),
         };
-        let (round, planned) = (state.members.len() / KINDS.len(), planned_members(job.train.len()));
+        let (round, planned) =
+            (state.members.len() / KINDS.len(), planned_members(job.train.len()));
         let (training, held) = fold(&self.order, round);
         let validation = job.train.select(held);
         let mut progress = Progress::default();
@@ -200,15 +245,31 @@ impl Stepper for Auto {
         } else {
             has_new_candidate = false;
             let member = state.member.get_or_insert_with(|| {
-                let (kind, width) = (KINDS[state.members.len() % KINDS.len()], filled(job.settings.width));
-                Member::new(kind, width, state.warp.clone(), state.members.is_empty(), training.len(), &mut state.rng)
+                let (kind, width) =
+                    (KINDS[state.members.len() % KINDS.len()], filled(job.settings.width));
+                Member::new(
+                    kind,
+                    width,
+                    state.warp.clone(),
+                    state.members.is_empty(),
+                    training.len(),
+                    &mut state.rng,
+                )
             });
-            let doing = format!("round {}, {:?} member, {:?} phase", round + 1, member.kind, member.phase).to_lowercase();
-            let (attempt, solver) = member.step(&job.train, &training, &validation, &mut state.rng, cancel)?;
+            let doing =
+                format!("round {}, {:?} member, {:?} phase", round + 1, member.kind, member.phase)
+                    .to_lowercase();
+            let (attempt, solver) =
+                member.step(&job.train, &training, &validation, &mut state.rng, cancel)?;
             progress.solves.push(solver);
-            progress.note = Some(format!("{doing}: lambda N = {:.2e}, validation error = {:.4e}", attempt.shift, attempt.validation_error));
+            progress.note = Some(format!(
+                "{doing}: lambda N = {:.2e}, validation error = {:.4e}",
+                attempt.shift, attempt.validation_error
+            ));
             // Only the first fold's errors can be set beside the best model's.
-            if round == 0 && state.best.as_ref().is_none_or(|(least, _)| attempt.validation_error < *least) {
+            if round == 0
+                && state.best.as_ref().is_none_or(|(least, _)| attempt.validation_error < *least)
+            {
                 state.best = Some((attempt.validation_error, attempt.model));
                 progress.fresh_model = true;
             }
@@ -219,7 +280,11 @@ impl Stepper for Auto {
         }
         state.steps += 1;
         let members_left = planned - state.members.len();
-        progress.steps = if members_left == 0 { state.steps } else { (planned * MEMBER_STEPS).max(state.steps + members_left * MEMBER_STEPS / 4) };
+        progress.steps = if members_left == 0 {
+            state.steps
+        } else {
+            (planned * MEMBER_STEPS).max(state.steps + members_left * MEMBER_STEPS / 4)
+        };
         progress.stop = (members_left == 0).then_some(StopReason::Completed);
         Ok(progress)
     }

@@ -20,10 +20,14 @@ fn the_gradients_match_finite_differences_of_the_marginal_likelihood() {
         DMatrix::from_fn(a.nrows(), a.ncols(), |n, c| a[(n, c)] - means[c])
     };
     let loss = |features: &Features, bends: &Bends| {
-        let (f, y) = (centred(&oracle::design(features, bends.warp().apply(raw.x.view()).view())), centred(&raw.y));
+        let (f, y) = (
+            centred(&oracle::design(features, bends.warp().apply(raw.x.view()).view())),
+            centred(&raw.y),
+        );
         let a = f.tr_mul(&f) + DMatrix::identity(10, 10) * lambda * 60.0;
         let beta = a.clone().lu().solve(&f.tr_mul(&y)).unwrap();
-        30.0 * ((&f * &beta - y).norm_squared() + lambda * 60.0 * beta.norm_squared()).ln() + 0.5 * a.determinant().ln()
+        30.0 * ((&f * &beta - y).norm_squared() + lambda * 60.0 * beta.norm_squared()).ln()
+            + 0.5 * a.determinant().ln()
     };
     let slope = |nudge: &dyn Fn(&mut Features, &mut Bends, f64)| {
         let [up, down] = [1e-6, -1e-6].map(|by| {
@@ -33,13 +37,29 @@ fn the_gradients_match_finite_differences_of_the_marginal_likelihood() {
         });
         (up - down) / 2e-6
     };
-    let by_frequency = Array2::from_shape_fn((5, 2), |at| slope(&|features, _, by| features.frequencies[at] += by));
-    let by_heights = Array2::from_shape_fn(bends.heights.value.dim(), |at| slope(&|_, bends, by| bends.heights.value[at] += by));
+    let by_frequency = Array2::from_shape_fn((5, 2), |at| {
+        slope(&|features, _, by| features.frequencies[at] += by)
+    });
+    let by_heights = Array2::from_shape_fn(bends.heights.value.dim(), |at| {
+        slope(&|_, bends, by| bends.heights.value[at] += by)
+    });
 
     let warp = bends.warp();
     let rows = Arc::new(warp::rows(&warp, &raw));
-    let posterior = Ridge::new(rows.clone(), Options::default()).posterior(&features, lambda, 8000, &mut rng(4), &cancel).unwrap();
-    let found = |determinant| gradient::gradient(&rows, Some((&warp, &raw.x)), &features, &posterior, determinant, &cancel).unwrap();
+    let posterior = Ridge::new(rows.clone(), Options::default())
+        .posterior(&features, lambda, 8000, &mut rng(4), &cancel)
+        .unwrap();
+    let found = |determinant| {
+        gradient::gradient(
+            &rows,
+            Some((&warp, &raw.x)),
+            &features,
+            &posterior,
+            determinant,
+            &cancel,
+        )
+        .unwrap()
+    };
     assert!(relative_gap(&found(true).by_frequency, &by_frequency) < 0.01);
     assert!(relative_gap(&bends.by_heights(&found(true).by_knot), &by_heights) < 0.01);
     assert!(relative_gap(&found(false).by_frequency, &by_frequency) > 0.02);
@@ -48,36 +68,55 @@ fn the_gradients_match_finite_differences_of_the_marginal_likelihood() {
 /// y = slope·Σx + noise, in five dimensions.
 fn plane(count: usize, slope: f64, noise: f64, seed: u64) -> Arc<Rows> {
     let x = normals((count, 5), &mut rng(seed));
-    let y = slope * x.sum_axis(Axis(1)).insert_axis(Axis(1)) + noise * normals((count, 1), &mut rng(!seed));
+    let y = slope * x.sum_axis(Axis(1)).insert_axis(Axis(1))
+        + noise * normals((count, 1), &mut rng(!seed));
     Arc::new(Rows { x, y, weights: None })
 }
 
 #[test]
 fn it_is_never_much_worse_than_the_constant_or_the_line() {
-    for (count, slope, noise) in [(20, 0.0, 1.0), (20, 1.0, 0.3), (140, 0.0, 1.0), (140, 1.0, 0.3), (140, 1.0, 0.0)] {
+    for (count, slope, noise) in
+        [(20, 0.0, 1.0), (20, 1.0, 0.3), (140, 0.0, 1.0), (140, 1.0, 0.3), (140, 1.0, 0.0)]
+    {
         let (train, test) = (plane(count, slope, noise, 1), plane(2000, slope, noise, 2));
-        let ones = |rows: &Rows| DMatrix::from_fn(rows.len(), 6, |n, j| if j < 5 { rows.x[(n, j)] } else { 1.0 });
+        let ones = |rows: &Rows| {
+            DMatrix::from_fn(rows.len(), 6, |n, j| if j < 5 { rows.x[(n, j)] } else { 1.0 })
+        };
         let targets = |rows: &Rows| DMatrix::from_fn(rows.len(), 1, |n, _| rows.y[(n, 0)]);
         let line = ones(&train).svd(true, true).solve(&targets(&train), 1e-12).unwrap();
         let linear = (ones(&test) * line - targets(&test)).norm_squared() / 2000.0;
         let constant = (&test.y - train.y.mean().unwrap()).pow2().mean().unwrap();
-        let error = mse(&fit(serde_json::json!({"method": "auto"}), &train, Task::Regress).0, &test);
-        assert!(error < 1.3 * linear.min(constant) + 1e-12, "{count} rows: {error} against {linear} and {constant}");
+        let error =
+            mse(&fit(serde_json::json!({"method": "auto"}), &train, Task::Regress).0, &test);
+        assert!(
+            error < 1.3 * linear.min(constant) + 1e-12,
+            "{count} rows: {error} against {linear} and {constant}"
+        );
     }
 }
 
 #[test]
 fn it_copes_with_one_row_and_with_nothing_that_varies() {
     for count in [1, 2, 10] {
-        let train = Arc::new(Rows { x: Array2::ones((count, 3)), y: Array2::from_elem((count, 1), 2.0), weights: None });
-        assert!(mse(&fit(serde_json::json!({"method": "auto"}), &train, Task::Regress).0, &train) < 1e-20);
+        let train = Arc::new(Rows {
+            x: Array2::ones((count, 3)),
+            y: Array2::from_elem((count, 1), 2.0),
+            weights: None,
+        });
+        assert!(
+            mse(&fit(serde_json::json!({"method": "auto"}), &train, Task::Regress).0, &train)
+                < 1e-20
+        );
     }
 }
 
 #[test]
 fn a_refit_on_the_same_rows_gives_the_same_blend() {
-    let (settings, train) = (serde_json::json!({"method": "auto", "width": 24}), smooth_rows(400, 3, 2, 5));
+    let (settings, train) =
+        (serde_json::json!({"method": "auto", "width": 24}), smooth_rows(400, 3, 2, 5));
     let (model, _) = fit(settings.clone(), &train, Task::Regress);
-    let again = crate::methods::refit(&job(settings, &train, Task::Regress), &model, &Cancel::default()).unwrap();
+    let again =
+        crate::methods::refit(&job(settings, &train, Task::Regress), &model, &Cancel::default())
+            .unwrap();
     assert!(model.blend.as_ref().unwrap().parts.len() > 1 && again == model);
 }

@@ -30,7 +30,10 @@ pub fn fit(x: ArrayView2<f64>) -> Warp {
     };
     let knots: Vec<_> = (0..x.ncols()).into_par_iter().map(padded_knots).collect();
     let shape = (x.ncols(), KNOTS);
-    Warp { from: Array2::from_shape_fn(shape, |(j, i)| knots[j][i].0), to: Array2::from_shape_fn(shape, |(j, i)| knots[j][i].1) }
+    Warp {
+        from: Array2::from_shape_fn(shape, |(j, i)| knots[j][i].0),
+        to: Array2::from_shape_fn(shape, |(j, i)| knots[j][i].1),
+    }
 }
 
 /// The rows with their inputs warped.
@@ -46,7 +49,10 @@ fn knots(sorted: &[f64]) -> Vec<(f64, f64)> {
         return vec![(low, 0.0)];
     }
     let score = |x: f64| (x - mean) / deviation;
-    let rank = |x: f64| (sorted.partition_point(|&v| v < x) + sorted.partition_point(|&v| v <= x)) as f64 / (2.0 * count);
+    let rank = |x: f64| {
+        (sorted.partition_point(|&v| v < x) + sorted.partition_point(|&v| v <= x)) as f64
+            / (2.0 * count)
+    };
     // Quantiles follow the clumps, and even steps follow the tails.
     let quantiles = (0..=QUANTILE_STEPS).map(|i| sorted[i * (sorted.len() - 1) / QUANTILE_STEPS]);
     let even = (1..EVEN_STEPS).map(|i| low + (high - low) * i as f64 / EVEN_STEPS as f64);
@@ -55,9 +61,14 @@ fn knots(sorted: &[f64]) -> Vec<(f64, f64)> {
     places.dedup();
 
     // Ranks are noisy, and would only roughen a target whose input is already normal or uniform.
-    let follows = |cdf: &dyn Fn(f64) -> f64| places.iter().all(|&x| (rank(x) - cdf(x)).abs() < 2.0 / count.sqrt());
+    let follows = |cdf: &dyn Fn(f64) -> f64| {
+        places.iter().all(|&x| (rank(x) - cdf(x)).abs() < 2.0 / count.sqrt())
+    };
     let is_plain = follows(&|x| ndtr(score(x))) || follows(&|x| (x - low) / (high - low));
-    if is_plain && count > 100.0 && sorted.chunk_by(f64::eq).all(|ties| (ties.len() as f64) < 0.1 * count) {
+    if is_plain
+        && count > 100.0
+        && sorted.chunk_by(f64::eq).all(|ties| (ties.len() as f64) < 0.1 * count)
+    {
         let mut places = [&[low - deviation], &places[..], &[high + deviation]].concat();
         places.dedup();
         return places.into_iter().map(|x| (x, score(x))).collect();
@@ -65,7 +76,9 @@ fn knots(sorted: &[f64]) -> Vec<(f64, f64)> {
     // Each run of ties shares one rank.
     let tied: f64 = sorted.chunk_by(f64::eq).map(|ties| (ties.len() as f64 / count).powi(3)).sum();
     let rank_deviation = ((1.0 - tied) / 12.0).sqrt();
-    let mix = |x: f64| ((rank(x) - 0.5) / rank_deviation + score(x) / (1.0 + score(x).powi(2) / 9.0).sqrt()) / 2.0;
+    let mix = |x: f64| {
+        ((rank(x) - 0.5) / rank_deviation + score(x) / (1.0 + score(x).powi(2) / 9.0).sqrt()) / 2.0
+    };
     let shrink = (RANGE / (mix(high) - mix(low))).min(1.0);
     // A shift changes nothing for cosines with sines, and zeros that stay zero cost nothing.
     let origin = if low == 0.0 { mix(low) } else { 0.0 };

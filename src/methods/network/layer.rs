@@ -40,7 +40,14 @@ impl Layer {
             Units::new(range.len(), weights)
         });
         let biases = vec![[[0.0]; 3]; outputs];
-        Self { activation: filled(settings.features), loss, dim, units: units.collect(), biases, updates: 0 }
+        Self {
+            activation: filled(settings.features),
+            loss,
+            dim,
+            units: units.collect(),
+            biases,
+            updates: 0,
+        }
     }
 
     /// Takes the weights of a feature model of the same width and activation.
@@ -53,15 +60,28 @@ impl Layer {
             Loss::Softmax => (&scores * 4.0).to_vec(),
         };
         for (k, frequency) in features.frequencies.rows().into_iter().enumerate() {
-            let values = frequency.iter().copied().chain([features.biases[k]]).chain(logits(fitted.amplitudes.row(k)));
-            self.units[k / TILE].weights.iter_mut().zip(values).for_each(|(tile, value)| tile.0[k % TILE] = value as f32);
+            let values = frequency
+                .iter()
+                .copied()
+                .chain([features.biases[k]])
+                .chain(logits(fitted.amplitudes.row(k)));
+            self.units[k / TILE]
+                .weights
+                .iter_mut()
+                .zip(values)
+                .for_each(|(tile, value)| tile.0[k % TILE] = value as f32);
         }
-        self.biases.iter_mut().zip(logits(fitted.intercept.view())).for_each(|(bias, value)| bias[0] = [value as f32]);
+        self.biases
+            .iter_mut()
+            .zip(logits(fitted.intercept.view()))
+            .for_each(|(bias, value)| bias[0] = [value as f32]);
     }
 
     pub fn is_finite(&self) -> bool {
         let weights = self.units.iter().flat_map(|units| &units.weights);
-        weights.fold(true, |finite, tile| tile.0.iter().fold(finite, |finite, w| finite & w.is_finite()))
+        weights.fold(true, |finite, tile| {
+            tile.0.iter().fold(finite, |finite, w| finite & w.is_finite())
+        })
     }
 
     pub fn predictor(&self) -> Predictor {
@@ -75,21 +95,33 @@ impl Layer {
         // One logit z is the softmax of [0, z].
         let silent = usize::from(self.loss == Loss::Binary);
         let outputs = silent + self.biases.len();
-        let amplitudes = Array2::from_shape_fn((width, outputs), |(k, o)| o.checked_sub(silent).map_or(0.0, |o| weight(k, dim + 1 + o)));
-        let intercept = Array1::from_shape_fn(outputs, |o| o.checked_sub(silent).map_or(0.0, |o| f64::from(self.biases[o][0][0])));
+        let amplitudes = Array2::from_shape_fn((width, outputs), |(k, o)| {
+            o.checked_sub(silent).map_or(0.0, |o| weight(k, dim + 1 + o))
+        });
+        let intercept = Array1::from_shape_fn(outputs, |o| {
+            o.checked_sub(silent).map_or(0.0, |o| f64::from(self.biases[o][0][0]))
+        });
         let link = if self.loss == Loss::Squared { Link::Identity } else { Link::Softmax };
         Predictor { link, ..Predictor::new(Basis::Features(features), amplitudes, intercept) }
     }
 
     /// Learns from the rows in `order`, a batch at a time, and gives their mean loss.
-    pub fn train(&mut self, settings: &ModelSettings, rows: &Rows, inputs: &Sparse<f32>, order: &[usize], cancel: &Cancel) -> Result<f64> {
+    pub fn train(
+        &mut self,
+        settings: &ModelSettings,
+        rows: &Rows,
+        inputs: &Sparse<f32>,
+        order: &[usize],
+        cancel: &Cancel,
+    ) -> Result<f64> {
         let (activation, outputs) = (self.activation, self.biases.len());
         let (mut columns, mut errors, mut total) = (Sparse::default(), Vec::new(), 0.0);
         let mut pending = None;
         // The empty batch at the end lets the last lesson be learnt.
         for batch in order.chunks(filled(settings.batch)).chain([&[][..]]) {
             cancel.check()?;
-            let lesson = pending.map(|update| Lesson { columns: &columns, errors: &errors, update });
+            let lesson =
+                pending.map(|update| Lesson { columns: &columns, errors: &errors, update });
             // One batch's backward pass and the next one's forward pass share a visit to the weights.
             let visit = |units: &mut Units| {
                 lesson.iter().for_each(|lesson| units.backward(lesson, outputs));
@@ -107,7 +139,9 @@ impl Layer {
             columns.load_transposed(inputs, batch.iter().copied(), self.dim + 1);
             let update = Update::new(settings, self.updates);
             (pending, self.updates) = (Some(update), self.updates + 1);
-            for (o, [bias, first, second]) in self.biases.iter_mut().enumerate().filter(|_| filled(settings.intercept)) {
+            for (o, [bias, first, second]) in
+                self.biases.iter_mut().enumerate().filter(|_| filled(settings.intercept))
+            {
                 update.apply(bias, first, second, &[errors[o..].iter().step_by(outputs).sum()]);
             }
         }
@@ -125,11 +159,17 @@ impl Layer {
         let (mut total, mut scores) = (0.0, vec![0.0; classes]);
         for (errors, &n) in errors.chunks_exact_mut(outputs).zip(batch) {
             scores[0] = 0.0;
-            scores[classes - outputs..].iter_mut().zip(&*errors).for_each(|(score, output)| *score = f64::from(*output));
+            scores[classes - outputs..]
+                .iter_mut()
+                .zip(&*errors)
+                .for_each(|(score, output)| *score = f64::from(*output));
             if self.loss != Loss::Squared {
                 softmax(ArrayViewMut1::from(&mut scores));
             }
-            let (weight, slope) = (rows.weight(n), if self.loss == Loss::Squared { 2.0 / classes as f64 } else { 1.0 });
+            let (weight, slope) = (
+                rows.weight(n),
+                if self.loss == Loss::Squared { 2.0 / classes as f64 } else { 1.0 },
+            );
             for (c, (score, target)) in scores.iter().zip(rows.y.row(n)).enumerate() {
                 total += weight * self.loss.term(*score, *target, classes);
                 if let Some(o) = (c + outputs).checked_sub(classes) {

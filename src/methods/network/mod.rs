@@ -15,7 +15,9 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Loss, ModelSettings, Progress, Stepper, decode, encode, filled, unchecked_stepper};
+use super::{
+    Job, Loss, ModelSettings, Progress, Stepper, decode, encode, filled, unchecked_stepper,
+};
 use crate::Result;
 use crate::data::Rows;
 use crate::event::{Cancel, StopReason};
@@ -57,15 +59,25 @@ impl Network {
             validation
         });
         let layer = Layer::glorot(&job.settings, job.shape(), &mut rng);
-        let starter = job.settings.starter().map(|settings| unchecked_stepper(&Job { settings, ..job.clone() }));
-        Self { job, validation, inputs: None, starter, state: State { epoch: 0, starter_steps: 0, rng, layer, best: None } }
+        let starter = job
+            .settings
+            .starter()
+            .map(|settings| unchecked_stepper(&Job { settings, ..job.clone() }));
+        Self {
+            job,
+            validation,
+            inputs: None,
+            starter,
+            state: State { epoch: 0, starter_steps: 0, rng, layer, best: None },
+        }
     }
 
     /// The loss on the validation rows. The model is kept if that is the least so far.
     fn validate(&mut self, cancel: &Cancel) -> Result<Option<f64>> {
         let Some(rows) = &self.validation else { return Ok(None) };
         let model = self.state.layer.predictor();
-        let loss = mean_loss(filled(self.job.settings.loss), &model.predict(rows.x.view(), cancel)?, rows);
+        let loss =
+            mean_loss(filled(self.job.settings.loss), &model.predict(rows.x.view(), cancel)?, rows);
         if self.state.best.as_ref().is_none_or(|(least, ..)| loss < *least) {
             self.state.best = Some((loss, self.state.epoch, model));
         }
@@ -91,14 +103,21 @@ impl Network {
             let note = format!("the network diverged in epoch {epoch}; lower `learning_rate`");
             return Ok(Progress { note: Some(note), stop: Some(StopReason::Diverged), ..progress });
         }
-        let validated = self.validate(cancel)?.map_or(String::new(), |loss| format!(", validation loss = {loss:.4e}"));
+        let validated = self
+            .validate(cancel)?
+            .map_or(String::new(), |loss| format!(", validation loss = {loss:.4e}"));
         let waited = self.state.best.as_ref().map(|(_, best_epoch, _)| epoch - best_epoch);
         let stop = match waited.zip(patience) {
             Some((waited, patience)) if waited >= patience => Some(StopReason::EarlyStopping),
             _ => (epoch == epochs).then_some(StopReason::Completed),
         };
         let fresh_model = stop.is_some() || waited.is_none_or(|waited| waited == 0);
-        Ok(Progress { fresh_model, note: Some(format!("loss = {loss:.4e}{validated}")), stop, ..progress })
+        Ok(Progress {
+            fresh_model,
+            note: Some(format!("loss = {loss:.4e}{validated}")),
+            stop,
+            ..progress
+        })
     }
 }
 
@@ -114,7 +133,11 @@ impl Stepper for Network {
         let mut progress = starter.step(cancel)?;
         self.state.starter_steps += 1;
         progress.steps += filled(self.job.settings.epochs);
-        if let Some(fitted) = progress.stop.take_if(|stop| *stop == StopReason::Completed).and_then(|_| starter.predictor()) {
+        if let Some(fitted) = progress
+            .stop
+            .take_if(|stop| *stop == StopReason::Completed)
+            .and_then(|_| starter.predictor())
+        {
             self.state.layer.start_from(&fitted);
             self.starter = None;
             self.validate(cancel)?;

@@ -25,8 +25,15 @@ impl Update {
     /// The rule after `done` earlier updates.
     pub fn new(settings: &ModelSettings, done: u64) -> Self {
         let optimizer = filled(settings.optimizer);
-        let decay = filled(settings.decay_rate).powf(done as f64 / filled(settings.decay_steps) as f64);
-        let seen = |decay: f32| if optimizer == Optimizer::Adam { 1.0 - f64::from(decay).powf(done as f64 + 1.0) } else { 1.0 };
+        let decay =
+            filled(settings.decay_rate).powf(done as f64 / filled(settings.decay_steps) as f64);
+        let seen = |decay: f32| {
+            if optimizer == Optimizer::Adam {
+                1.0 - f64::from(decay).powf(done as f64 + 1.0)
+            } else {
+                1.0
+            }
+        };
         let rate = filled(settings.learning_rate) * decay / seen(FIRST_DECAY);
         Self { optimizer, rate: rate as f32, root_gain: seen(SECOND_DECAY).sqrt().recip() as f32 }
     }
@@ -37,7 +44,13 @@ impl Update {
     }
 
     #[inline(always)]
-    pub fn apply<const N: usize>(&self, weights: &mut [f32; N], first: &mut [f32; N], second: &mut [f32; N], gradient: &[f32; N]) {
+    pub fn apply<const N: usize>(
+        &self,
+        weights: &mut [f32; N],
+        first: &mut [f32; N],
+        second: &mut [f32; N],
+        gradient: &[f32; N],
+    ) {
         let rate = self.rate;
         match self.optimizer {
             Optimizer::Sgd => {
@@ -60,7 +73,9 @@ impl Update {
             Optimizer::Adam => {
                 for i in 0..N {
                     first[i] = flush(FIRST_DECAY * first[i] + (1.0 - FIRST_DECAY) * gradient[i]);
-                    second[i] = flush(SECOND_DECAY * second[i] + (1.0 - SECOND_DECAY) * gradient[i] * gradient[i]);
+                    second[i] = flush(
+                        SECOND_DECAY * second[i] + (1.0 - SECOND_DECAY) * gradient[i] * gradient[i],
+                    );
                     weights[i] -= rate * first[i] / (second[i].sqrt() * self.root_gain + EPSILON);
                 }
             }

@@ -40,10 +40,24 @@ pub struct Lesson<'a> {
 impl Units {
     pub fn new(count: usize, weights: Vec<Tile<f32>>) -> Self {
         let (first_moments, second_moments) = (tiles(weights.len()), tiles(weights.len()));
-        Self { count, weights, first_moments, second_moments, hidden: Vec::new(), slopes: Vec::new(), shares: Vec::new() }
+        Self {
+            count,
+            weights,
+            first_moments,
+            second_moments,
+            hidden: Vec::new(),
+            slopes: Vec::new(),
+            shares: Vec::new(),
+        }
     }
 
-    pub fn forward(&mut self, activation: Activation, inputs: &Sparse<f32>, batch: &[usize], outputs: usize) {
+    pub fn forward(
+        &mut self,
+        activation: Activation,
+        inputs: &Sparse<f32>,
+        batch: &[usize],
+        outputs: usize,
+    ) {
         self.hidden.resize(batch.len(), Tile::zeroed());
         self.slopes.resize(batch.len(), Tile::zeroed());
         self.shares.resize(batch.len() * outputs, 0.0);
@@ -53,7 +67,8 @@ impl Units {
                 let phases = inputs.times(s, row, incoming);
                 activate(s, activation, phases, &mut self.hidden[r], &mut self.slopes[r]);
                 for o in 0..outputs {
-                    [self.shares[r * outputs + o]] = dots(s, &self.hidden[r..=r], [&outgoing[o..=o]]);
+                    [self.shares[r * outputs + o]] =
+                        dots(s, &self.hidden[r..=r], [&outgoing[o..=o]]);
                 }
             }
         })
@@ -62,7 +77,8 @@ impl Units {
     pub fn backward(&mut self, lesson: &Lesson, outputs: usize) {
         let incoming = self.weights.len() - outputs;
         vectorized!(|s| {
-            for (slopes, errors) in self.slopes.iter_mut().zip(lesson.errors.chunks_exact(outputs)) {
+            for (slopes, errors) in self.slopes.iter_mut().zip(lesson.errors.chunks_exact(outputs))
+            {
                 let mut by_value = Tile::zeroed();
                 for (&error, outgoing) in errors.iter().zip(&self.weights[incoming..]) {
                     by_value.add_scaled(s, error, outgoing);
@@ -87,13 +103,24 @@ impl Units {
 
     #[inline(always)]
     fn learn(&mut self, at: usize, gradient: &Tile<f32>, update: Update) {
-        update.apply(&mut self.weights[at].0, &mut self.first_moments[at].0, &mut self.second_moments[at].0, &gradient.0);
+        update.apply(
+            &mut self.weights[at].0,
+            &mut self.first_moments[at].0,
+            &mut self.second_moments[at].0,
+            &gradient.0,
+        );
     }
 }
 
 /// The units' values and their derivatives by the phases.
 #[inline(always)]
-fn activate<S: Simd>(s: S, activation: Activation, phases: Tile<f32>, values: &mut Tile<f32>, slopes: &mut Tile<f32>) {
+fn activate<S: Simd>(
+    s: S,
+    activation: Activation,
+    phases: Tile<f32>,
+    values: &mut Tile<f32>,
+    slopes: &mut Tile<f32>,
+) {
     match activation {
         Activation::Relu => {
             Activation::Relu.apply(s, &phases, values, slopes);

@@ -46,7 +46,13 @@ pub enum Spectrum {
 
 impl Spectrum {
     /// The spectrum of `strength` over the rows in the layout's window, to `times` its reach.
-    pub fn of(rows: &Rows, strength: &dyn Fn(usize) -> f64, layout: &Layout, times: f64, cancel: &Cancel) -> Result<Self> {
+    pub fn of(
+        rows: &Rows,
+        strength: &dyn Fn(usize) -> f64,
+        layout: &Layout,
+        times: f64,
+        cancel: &Cancel,
+    ) -> Result<Self> {
         Ok(match layout.fine {
             false => Self::Coarse(Box::new(Grid::new(rows, strength, layout, times, cancel)?)),
             true => Self::Fine(Box::new(Grid::new(rows, strength, layout, times, cancel)?)),
@@ -70,8 +76,18 @@ pub struct Grid<const W: usize> {
 }
 
 impl<const W: usize> Grid<W> {
-    fn new(rows: &Rows, strength: &dyn Fn(usize) -> f64, layout: &Layout, times: f64, cancel: &Cancel) -> Result<Self> {
-        let mut grid = Self { window: KaiserBessel::new(), rulers: layout.rulers(times), values: Array3::zeros([0; 3]) };
+    fn new(
+        rows: &Rows,
+        strength: &dyn Fn(usize) -> f64,
+        layout: &Layout,
+        times: f64,
+        cancel: &Cancel,
+    ) -> Result<Self> {
+        let mut grid = Self {
+            window: KaiserBessel::new(),
+            rulers: layout.rulers(times),
+            values: Array3::zeros([0; 3]),
+        };
         let spread = vectorized!(|_s| grid.spread(rows, strength, layout, cancel))?;
         grid.values = grid.transform(spread, 2, cancel)?;
         for axis in (3 - layout.dim..2).rev() {
@@ -100,7 +116,13 @@ impl<const W: usize> Grid<W> {
     }
 
     #[inline(always)]
-    fn spread(&self, rows: &Rows, strength: &dyn Fn(usize) -> f64, layout: &Layout, cancel: &Cancel) -> Result<Array3<f64>> {
+    fn spread(
+        &self,
+        rows: &Rows,
+        strength: &dyn Fn(usize) -> f64,
+        layout: &Layout,
+        cancel: &Cancel,
+    ) -> Result<Array3<f64>> {
         let middles = self.rulers.map(|ruler| ruler.middle(W));
         let cells_per_angle = self.rulers.map(|ruler| ruler.fft_len() as f64 / TAU);
         let shape = middles.map(|middle| 2 * middle + 1);
@@ -125,7 +147,8 @@ impl<const W: usize> Grid<W> {
                 for l in 0..lines.1 {
                     let start = ((planes.0 + p) * shape[1] + lines.0 + l) * shape[2] + first;
                     let factor = value * planes.2[p] * lines.2[l];
-                    let line: &mut [f64; W] = cells[start..].first_chunk_mut().expect("the grid has a margin");
+                    let line: &mut [f64; W] =
+                        cells[start..].first_chunk_mut().expect("the grid has a margin");
                     for tap in 0..W {
                         line[tap] += factor * weights[tap];
                     }
@@ -136,29 +159,40 @@ impl<const W: usize> Grid<W> {
     }
 
     /// Takes one axis from the rows' grid to the modes that are kept.
-    fn transform<C: Copy + Into<c64> + Sync>(&self, cells: Array3<C>, axis: usize, cancel: &Cancel) -> Result<Array3<c64>> {
+    fn transform<C: Copy + Into<c64> + Sync>(
+        &self,
+        cells: Array3<C>,
+        axis: usize,
+        cancel: &Cancel,
+    ) -> Result<Array3<c64>> {
         let ruler = self.rulers[axis];
         let (len, middle, origin) = (ruler.fft_len(), ruler.middle(W), self.origin(axis));
         let fft = FftPlanner::new().plan_fft_inverse(len);
         let mut shape = cells.raw_dim();
         shape[axis] = origin + ruler.modes + 1;
-        let gain = |m: usize| self.window.transform(TAU * (m as f64 - origin as f64) / len as f64).recip();
+        let gain =
+            |m: usize| self.window.transform(TAU * (m as f64 - origin as f64) / len as f64).recip();
         let gains: Vec<f64> = (0..shape[axis]).map(gain).collect();
         let mut modes = Array3::zeros(shape);
         let lanes: Vec<(ArrayView1<C>, ArrayViewMut1<c64>)> =
             cells.lanes(Axis(axis)).into_iter().zip(modes.lanes_mut(Axis(axis))).collect();
         let buffers = || (vec![c64::ZERO; len], vec![c64::ZERO; fft.get_inplace_scratch_len()]);
-        lanes.into_par_iter().with_min_len(16).try_for_each_init(buffers, |(circle, scratch), (from, to)| {
-            circle.fill(c64::ZERO);
-            for (&cell, place) in from.iter().zip((len - middle..len).chain(0..len)) {
-                circle[place] += cell.into();
-            }
-            fft.process_with_scratch(circle, scratch);
-            for ((mode, gain), place) in to.into_iter().zip(&gains).zip((len - origin..len).chain(0..len)) {
-                *mode = circle[place] * gain;
-            }
-            cancel.check()
-        })?;
+        lanes.into_par_iter().with_min_len(16).try_for_each_init(
+            buffers,
+            |(circle, scratch), (from, to)| {
+                circle.fill(c64::ZERO);
+                for (&cell, place) in from.iter().zip((len - middle..len).chain(0..len)) {
+                    circle[place] += cell.into();
+                }
+                fft.process_with_scratch(circle, scratch);
+                for ((mode, gain), place) in
+                    to.into_iter().zip(&gains).zip((len - origin..len).chain(0..len))
+                {
+                    *mode = circle[place] * gain;
+                }
+                cancel.check()
+            },
+        )?;
         Ok(modes)
     }
 
@@ -181,7 +215,8 @@ impl<const W: usize> Grid<W> {
                 for l in 0..lines.1 {
                     let start = ((planes.0 + p) * height + lines.0 + l) * width + first;
                     let factor = planes.2[p] * lines.2[l];
-                    let line: &[c64; W] = values[start..].first_chunk().expect("the grid has a margin");
+                    let line: &[c64; W] =
+                        values[start..].first_chunk().expect("the grid has a margin");
                     for tap in 0..W {
                         sums[tap] += line[tap] * factor;
                     }

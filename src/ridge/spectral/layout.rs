@@ -46,7 +46,9 @@ impl Windows {
         let stride = x.nrows().div_ceil(1 << 16);
         let sample = x.slice(s![..;stride, ..]);
         let mut windows = [Window { centre: [0.0; 3], radius: [0.0; 3], outliers: 0 }; TRIMS.len()];
-        for ((all, column), axis) in x.columns().into_iter().zip(sample.columns()).zip(3 - x.ncols()..) {
+        for ((all, column), axis) in
+            x.columns().into_iter().zip(sample.columns()).zip(3 - x.ncols()..)
+        {
             let mut sorted = column.to_vec();
             sorted.sort_unstable_by(f64::total_cmp);
             let last = sorted.len() - 1;
@@ -60,7 +62,8 @@ impl Windows {
             }
         }
         for window in &mut windows {
-            window.outliers = stride * sample.rows().into_iter().filter(|x| !window.holds(point(*x))).count();
+            window.outliers =
+                stride * sample.rows().into_iter().filter(|x| !window.holds(point(*x))).count();
         }
         Self(windows)
     }
@@ -97,15 +100,24 @@ pub fn rough_costs(size: &Size) -> (f64, f64) {
 
 impl Layout {
     /// The table to keep or to build, with its nanoseconds per solve. `None` if none fits.
-    pub fn cheapest(problem: &Problem, features: &Features, held: Option<Self>, fine: bool, solves: usize) -> Option<(Self, f64)> {
+    pub fn cheapest(
+        problem: &Problem,
+        features: &Features,
+        held: Option<Self>,
+        fine: bool,
+        solves: usize,
+    ) -> Option<(Self, f64)> {
         let dim = features.frequencies.ncols();
         if dim > 3 || !features.activation.is_periodic() {
             return None;
         }
         let size = problem.size(features);
         let frequencies = features.frequencies.rows().into_iter().map(point);
-        let needed = frequencies.fold([0.0f64; 3], |most, w| [0, 1, 2].map(|axis| most[axis].max(w[axis].abs())));
-        let covers = |layout: &Self| layout.fine == fine && (0..3).all(|axis| needed[axis] <= layout.reach[axis]);
+        let needed = frequencies
+            .fold([0.0f64; 3], |most, w| [0, 1, 2].map(|axis| most[axis].max(w[axis].abs())));
+        let covers = |layout: &Self| {
+            layout.fine == fine && (0..3).all(|axis| needed[axis] <= layout.reach[axis])
+        };
         if let Some(held) = held.filter(covers) {
             return Some((held, held.solve_cost(&size)));
         }
@@ -114,12 +126,16 @@ impl Layout {
             let layouts = problem.windows().0.map(|window| {
                 // A small table costs next to nothing, so a run starts with room to spread.
                 let least = if solves > 1 { [2000.0, 60.0, 16.0][dim - 1] } else { 0.0 };
-                let reach = [0, 1, 2].map(|axis| (headroom * needed[axis]).max(least / window.radius[axis].max(1e-30)));
+                let reach = [0, 1, 2].map(|axis| {
+                    (headroom * needed[axis]).max(least / window.radius[axis].max(1e-30))
+                });
                 Self { dim, window, reach, fine }
             });
             let fits = |layout: &Self| layout.bytes(size.outputs) <= byte_cap(size.rows);
             let share = (BUILDS / solves as f64).min(1.0);
-            let priced = |layout: Self| (layout, share * layout.build_cost(&size) + layout.solve_cost(&size));
+            let priced = |layout: Self| {
+                (layout, share * layout.build_cost(&size) + layout.solve_cost(&size))
+            };
             layouts.into_iter().filter(fits).map(priced).min_by(|a, b| a.1.total_cmp(&b.1))
         })
     }
@@ -139,7 +155,12 @@ impl Layout {
     /// The real numbers in the grids of the weights and of every target.
     fn cells(&self, outputs: usize) -> f64 {
         let margin = taps(self.fine) as f64;
-        let cells = |times| self.rulers(times)[3 - self.dim..].iter().map(|ruler| 2.2 * ruler.modes as f64 + margin).product::<f64>();
+        let cells = |times| {
+            self.rulers(times)[3 - self.dim..]
+                .iter()
+                .map(|ruler| 2.2 * ruler.modes as f64 + margin)
+                .product::<f64>()
+        };
         cells(2.0) + outputs as f64 * cells(1.0)
     }
 
@@ -148,9 +169,9 @@ impl Layout {
         self.cells(outputs) * if self.dim == 1 { 120.0 } else { 16.0 }
     }
 
-
     fn build_cost(&self, size: &Size) -> f64 {
-        let spread = unit_costs(size, self.dim, self.fine).0 * (size.rows * (size.outputs + 1)) as f64;
+        let spread =
+            unit_costs(size, self.dim, self.fine).0 * (size.rows * (size.outputs + 1)) as f64;
         spread + 14.0 * self.dim as f64 * self.cells(size.outputs) + 2e5
     }
 

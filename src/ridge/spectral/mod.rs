@@ -44,11 +44,19 @@ pub struct Table {
 impl Table {
     pub fn build(problem: &Problem, layout: Layout, cancel: &Cancel) -> Result<Self> {
         let (rows, means) = (&*problem.rows, &problem.target_means);
-        let outside: Vec<usize> = (0..rows.len()).filter(|&n| !layout.window.holds(point(rows.x.row(n)))).collect();
-        let weights = rows.weights.as_ref().map(|_| outside.iter().map(|&n| rows.weight(n)).collect());
+        let outside: Vec<usize> =
+            (0..rows.len()).filter(|&n| !layout.window.holds(point(rows.x.row(n)))).collect();
+        let weights =
+            rows.weights.as_ref().map(|_| outside.iter().map(|&n| rows.weight(n)).collect());
         let outliers = Rows { weights, ..rows.select(&outside) };
         let spectrum = |output: usize| match means.get(output) {
-            Some(mean) => Spectrum::of(rows, &|n| rows.weight(n) * (rows.y[(n, output)] - mean), &layout, 1.0, cancel),
+            Some(mean) => Spectrum::of(
+                rows,
+                &|n| rows.weight(n) * (rows.y[(n, output)] - mean),
+                &layout,
+                1.0,
+                cancel,
+            ),
             None => Spectrum::of(rows, &|n| rows.weight(n), &layout, 2.0, cancel),
         };
         let spectra = (0..=means.len()).into_par_iter().map(spectrum).collect::<Result<_>>()?;
@@ -61,8 +69,14 @@ impl Table {
         let width = features.width();
         let frequencies: Vec<Point> = features.frequencies.rows().into_iter().map(point).collect();
         // The spectra are taken about the window's centre, so each feature is turned by its phase there.
-        let at_centre = |frequency: &Point| (0..3).map(|a| frequency[a] * self.layout.window.centre[a]).sum::<f64>();
-        let turns: Vec<c64> = frequencies.iter().zip(&features.biases).map(|(w, b)| c64::cis(at_centre(w) + b)).collect();
+        let at_centre = |frequency: &Point| {
+            (0..3).map(|a| frequency[a] * self.layout.window.centre[a]).sum::<f64>()
+        };
+        let turns: Vec<c64> = frequencies
+            .iter()
+            .zip(&features.biases)
+            .map(|(w, b)| c64::cis(at_centre(w) + b))
+            .collect();
 
         for (spectrum, mut column) in self.spectra.iter().zip(sums.projections.columns_mut()) {
             for (k, value) in spectrum.read([0.0; 3], &frequencies).into_iter().enumerate() {
@@ -95,7 +109,10 @@ impl Table {
         }
         for start in (0..width).step_by(128) {
             cancel.check()?;
-            let columns: Vec<_> = (start..width.min(start + 128)).into_par_iter().map(|k| (k, read(k, -1.0), read(k, 1.0))).collect();
+            let columns: Vec<_> = (start..width.min(start + 128))
+                .into_par_iter()
+                .map(|k| (k, read(k, -1.0), read(k, 1.0)))
+                .collect();
             for (k, differences, totals) in columns {
                 // Products of cosines and sines, from the angles' difference and total.
                 for ((difference, total), j) in differences.into_iter().zip(totals).zip(k..) {

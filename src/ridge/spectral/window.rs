@@ -24,13 +24,17 @@ impl<const W: usize> KaiserBessel<W> {
         let shape = PI * ((0.75 * width).powi(2) - 0.8).sqrt();
         let peak = spec_math::cephes64::i0(shape);
         let node = |i: usize| (PI * (i as f64 + 0.5) / Self::TERMS as f64).cos();
-        let powers = DMatrix::from_fn(Self::TERMS, Self::TERMS, |i, p| node(i).powi((Self::TERMS - 1 - p) as i32));
+        let powers = DMatrix::from_fn(Self::TERMS, Self::TERMS, |i, p| {
+            node(i).powi((Self::TERMS - 1 - p) as i32)
+        });
         let values = DMatrix::from_fn(Self::TERMS, W, |i, tap| {
             let z = (2.0 * tap as f64 + node(i) + 1.0) / width - 1.0;
             spec_math::cephes64::i0(shape * (1.0 - z * z).sqrt()) / peak
         });
         let fit = powers.lu().solve(&values).expect("the nodes are distinct");
-        let terms = std::array::from_fn(|p| std::array::from_fn(|tap| fit.get((p, tap)).copied().unwrap_or(0.0)));
+        let terms = std::array::from_fn(|p| {
+            std::array::from_fn(|tap| fit.get((p, tap)).copied().unwrap_or(0.0))
+        });
         Self { terms, shape, peak }
     }
 
