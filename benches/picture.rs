@@ -10,6 +10,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use terminal::{ENTER, Terminal, rflab};
+use unicode_width::UnicodeWidthStr;
 use vt100::{Color, Screen};
 
 const SCREEN: (u16, u16) = (140, 44);
@@ -59,18 +60,16 @@ fn svg(screen: &Screen) -> Result<String, std::fmt::Error> {
                 paths.entry((1, attributes)).or_default().push_str(&data);
             } else {
                 let goes_on = words.last().is_some_and(|(start, colour, is_bold, word)| {
-                    (start + word.chars().count() as u16, colour, *is_bold)
-                        == (column, &ink, cell.bold())
+                    (start + word.width() as u16, colour, *is_bold) == (column, &ink, cell.bold())
                 });
                 match words.last_mut().filter(|_| goes_on) {
-                    Some((.., word)) => word.push(glyph),
-                    None => words.push((column, ink, cell.bold(), glyph.into())),
+                    Some((.., word)) => word.push_str(cell.contents()),
+                    None => words.push((column, ink, cell.bold(), cell.contents().into())),
                 }
             }
         }
         for (column, ink, is_bold, word) in words {
-            let (x, y, length) =
-                (f32::from(column) * WIDTH, y + 12.5, word.chars().count() as f32 * WIDTH);
+            let (x, y, length) = (f32::from(column) * WIDTH, y + 12.5, word.width() as f32 * WIDTH);
             let word = word.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
             let weight = if is_bold { r#" font-weight="bold""# } else { "" };
             let place = format!(r#"x="{x}" y="{y}" textLength="{length}""#);
