@@ -164,7 +164,13 @@ pub fn launch(scenario: Scenario, args: &RunArgs) -> Result<Summary> {
     if !args.wants_dashboard() {
         return args.view.headless(Work::New { scenario, options: args.options()? });
     }
-    args.dashboard(Some(scenario))?.last_run.unwrap_or(Err(Error::Cancelled))
+    let outcome = args.dashboard(Some(scenario))?;
+    let summary = outcome.last_run.unwrap_or(Err(Error::Cancelled))?;
+    // After a signal the terminal may be gone.
+    if !outcome.interrupted {
+        args.view.print(&headless::Outcome::read(&RunFolder::open(&summary.run_dir)?)?)?;
+    }
+    Ok(summary)
 }
 
 /// Opens the dashboard with nothing running.
