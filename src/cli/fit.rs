@@ -13,7 +13,7 @@ use crate::data::{self, ColumnRef, Columns, DataSettings, Dataset, Task};
 use crate::event::{Cancel, Status, TrialResult};
 use crate::headless::{self, Outcome};
 use crate::plot::{Look, count};
-use crate::report::{self, Metric, RunState, Scene, Table, TrialState, View};
+use crate::report::{self, RunState, Scene, Table, View};
 use crate::run::{RunFolder, RunOptions, Trained, Work};
 use crate::scenario::Scenario;
 use crate::{Error, Result};
@@ -96,12 +96,9 @@ pub fn run(args: &Args) -> Result<()> {
     outcome.summary.outcome()
 }
 
-/// The best of the sweep, in its first repeat: the luckiest split would flatter the score.
+/// The first trial that finished. Picking the best would let the test rows steer the fit.
 fn chosen(run: &RunState) -> Option<&TrialResult> {
-    let finished = run.trials.iter().filter(|trial| trial.status() == Some(Status::Finished));
-    let rank = |trial: &TrialState| (trial.plan.repeat, trial.value(Metric::TestError));
-    let best = finished.reduce(|best, trial| if rank(trial) < rank(best) { trial } else { best });
-    best?.result.as_ref()
+    run.trials.iter().find(|trial| trial.status() == Some(Status::Finished))?.result.as_ref()
 }
 
 impl Args {
@@ -185,7 +182,7 @@ impl Args {
         let mut sections = Vec::new();
         if !outcome.state.swept_keys().is_empty() {
             sections.push(report::results_table(&[("", &outcome.state)]).to_text(look));
-            let caveat = "The test rows chose the best of these, so its score is a little hopeful.";
+            let caveat = "The first of these is saved; to save another, fit again with its settings.";
             sections.push(caveat.to_owned());
         }
         let test_rows = if data.is_held_out() { "held-out row" } else { "test row" };
