@@ -182,7 +182,8 @@ impl Args {
         let mut sections = Vec::new();
         if !outcome.state.swept_keys().is_empty() {
             sections.push(report::results_table(&[("", &outcome.state)]).to_text(look));
-            let caveat = "The first of these is saved; to save another, fit again with its settings.";
+            let caveat =
+                "The first of these is saved; to save another, fit again with its settings.";
             sections.push(caveat.to_owned());
         }
         let test_rows = if data.is_held_out() { "held-out row" } else { "test row" };

@@ -15,7 +15,7 @@ pub(crate) use design::{Block, Design, Packed, spans};
 pub use draw::{Distribution, Sampling};
 pub(crate) use draw::{MAX_SOBOL_WIDTH, normals};
 pub use kernel::Kernel;
-use ndarray::{Array1, Array2, ArrayView2};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 pub(crate) use sparse::Sparse;
 
@@ -37,6 +37,13 @@ impl Features {
 
     pub fn width(&self) -> usize {
         self.frequencies.nrows()
+    }
+
+    /// The given features, in that order.
+    pub fn select(&self, order: &[usize]) -> Self {
+        let (frequencies, biases) =
+            (self.frequencies.select(Axis(0), order), self.biases.select(Axis(0), order));
+        Self { activation: self.activation, frequencies, biases }
     }
 
     pub fn columns(&self) -> usize {

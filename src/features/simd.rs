@@ -160,25 +160,23 @@ real! { f64, f64s, splat_f64s, reduce_sum_f64s, greater_than_f64s, select_f64s, 
  larger = max_f64s(a, b), smaller = min_f64s(a, b),
  fma = mul_add_e_f64s(a, b, c), fnma = negate_mul_add_e_f64s(a, b, c)] }
 
-/// Four vectors that go through a formula in step, which hides each operation's latency.
-pub type Quad<T, S> = [<T as Real>::V<S>; 4];
-
 impl<T: Real> Tile<T> {
+    /// The tile's vectors, `G` at a time.
     #[inline(always)]
-    pub fn quads<S: Simd>(&self) -> &[Quad<T, S>] {
-        bytemuck::cast_slice(&self.0)
+    pub fn groups<S: Simd, const G: usize>(&self) -> &[[T::V<S>; G]] {
+        bytemuck::cast_slice(&self.0).as_chunks().0
     }
 
     #[inline(always)]
-    pub fn quads_mut<S: Simd>(&mut self) -> &mut [Quad<T, S>] {
-        bytemuck::cast_slice_mut(&mut self.0)
+    pub fn groups_mut<S: Simd, const G: usize>(&mut self) -> &mut [[T::V<S>; G]] {
+        bytemuck::cast_slice_mut(&mut self.0).as_chunks_mut().0
     }
 
     /// self += factor·other.
     #[inline(always)]
     pub fn add_scaled<S: Simd>(&mut self, s: S, factor: T, other: &Self) {
         let factor = T::splat(s, factor);
-        let (sum, other) = (self.quads_mut::<S>(), other.quads::<S>());
+        let (sum, other) = (self.groups_mut::<S, 4>(), other.groups::<S, 4>());
         for q in 0..sum.len() {
             for i in 0..4 {
                 sum[q][i] = T::fma(s, factor, other[q][i], sum[q][i]);
@@ -189,7 +187,7 @@ impl<T: Real> Tile<T> {
     /// self *= other, value by value.
     #[inline(always)]
     pub fn multiply<S: Simd>(&mut self, s: S, other: &Self) {
-        let (product, other) = (self.quads_mut::<S>(), other.quads::<S>());
+        let (product, other) = (self.groups_mut::<S, 4>(), other.groups::<S, 4>());
         for q in 0..product.len() {
             for i in 0..4 {
                 product[q][i] = T::times(s, product[q][i], other[q][i]);
@@ -207,9 +205,9 @@ pub fn dots<T: Real, S: Simd, const N: usize>(
 ) -> [T; N] {
     let mut sums = [[T::constant(s, 0.0); 4]; N];
     for (t, tile) in row.iter().enumerate() {
-        for (q, quad) in tile.quads::<S>().iter().enumerate() {
+        for (q, quad) in tile.groups::<S, 4>().iter().enumerate() {
             for n in 0..N {
-                let other = &others[n][t].quads::<S>()[q];
+                let other = &others[n][t].groups::<S, 4>()[q];
                 for i in 0..4 {
                     sums[n][i] = T::fma(s, quad[i], other[i], sums[n][i]);
                 }

@@ -61,10 +61,13 @@ impl Method {
         let mut amplitudes = Array2::zeros(residual.dim());
         let mut direction = Array2::zeros(residual.dim());
         let mut energy = Array1::zeros(residual.ncols());
+        let mut path = Path(Vec::new());
         for iteration in 0..=self.patience {
             let correction = preconditioner.apply(&residual);
-            let error = (preconditioner.doubt * norm(&correction)).min(norm(&residual) / shift);
+            let bound = (preconditioner.doubt * norm(&correction)).min(norm(&residual) / shift);
             let allowed = problem.options.tolerance * norm(&amplitudes).max(negligible);
+            // The bound can be far above the error, so near the end the path has a say too.
+            let error = path.remaining().max(bound / 10.0).min(bound);
             if error <= allowed {
                 let solution = Solution::new(
                     amplitudes,
@@ -74,7 +77,7 @@ impl Method {
                 );
                 return Ok(((rounding <= allowed).then_some(solution), iteration));
             }
-            if !error.is_finite() || iteration == self.patience {
+            if !bound.is_finite() || iteration == self.patience {
                 break;
             }
             let next_energy = column_dots(&residual, &correction);
@@ -83,10 +86,27 @@ impl Method {
             let mut image = operator.apply(&direction, cancel)?;
             image.scaled_add(shift, &direction);
             let lengths = ratios(&energy, &column_dots(&direction, &image));
-            amplitudes += &(&direction * &lengths);
+            let stride = &direction * &lengths;
+            path.0.push(norm(&stride));
+            amplitudes += &stride;
             residual -= &(image * &lengths);
         }
         Ok((None, 2 * self.patience))
+    }
+}
+
+/// The length of each iteration's step.
+struct Path(Vec<f64>);
+
+impl Path {
+    /// The length still to go, if the steps keep shrinking as they have of late.
+    fn remaining(&self) -> f64 {
+        let mut stretches =
+            self.0.rchunks_exact((self.0.len() / 6).max(2)).map(|steps| steps.iter().sum::<f64>());
+        match (stretches.next(), stretches.next()) {
+            (Some(last), Some(before)) if last < 0.7 * before => last * last / (before - last),
+            _ => f64::INFINITY,
+        }
     }
 }
 

@@ -123,7 +123,11 @@ impl Size {
     pub fn bytes(&self, solver: Solver) -> f64 {
         let blocks = 8.0 * self.columns() * (self.inputs + 40.0 * self.outputs as f64 + 128.0);
         let direct = self.direct_bytes(true);
-        let table = if self.inputs <= 3.0 { super::spectral::byte_cap(self.rows) } else { 0.0 };
+        let table = if self.inputs <= 3.0 && (solver == Solver::Table || self.direct(false) > 5e6) {
+            super::spectral::byte_cap(self.rows)
+        } else {
+            0.0
+        };
         blocks
             + match solver {
                 Solver::Svd => self.svd_bytes(),

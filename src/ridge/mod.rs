@@ -105,9 +105,22 @@ impl Ridge {
                     let (solution, iterations) =
                         method.solve(&self.problem, features, lambda, cancel)?;
                     self.planner.saw_iterations(iterations);
+                    tracing::trace!(sample, iterations, "conjugate gradients");
+                    if iterations > patience {
+                        // Too slow, which more precision would not mend.
+                        failed.push(Route::Conjugate { double: true, sample, patience });
+                        continue;
+                    }
                     solution
                 }
-                _ => self
+                Route::Table(layout) => {
+                    let order = spectral::neighbourly_order(features, &layout);
+                    let sorted = self
+                        .normal(route, &features.select(&order), cancel)?
+                        .solve(lambda, cancel)?;
+                    sorted.map(|(sorted, _)| sorted.unsorted(&order))
+                }
+                Route::Direct { .. } => self
                     .normal(route, features, cancel)?
                     .solve(lambda, cancel)?
                     .map(|(found, _)| found),

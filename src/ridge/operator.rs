@@ -14,7 +14,7 @@ use crate::features::simd::Real;
 use crate::features::{Activation, Block, Design, Features, spans};
 
 /// Rows summed in the working precision before the sum moves to double.
-const RUN: usize = 256;
+const RUN: usize = 512;
 
 /// Adds up `work` over shares of the rows, in an order that no thread count changes.
 pub fn fold_rows(
@@ -33,7 +33,7 @@ pub fn fold_rows(
         );
         Ok(first? + second?)
     }
-    halve(0..rows, rows.div_ceil(64).max(2 * RUN), &work)
+    halve(0..rows, rows.div_ceil(64).max(RUN * 5 / 4), &work)
 }
 
 /// w·[y − mean, 1] for some rows, in row-major order.

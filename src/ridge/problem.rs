@@ -94,6 +94,16 @@ impl Problem {
 }
 
 impl Solution {
+    /// For features that were put in `order`: the solution for them as they were.
+    pub(super) fn unsorted(self, order: &[usize]) -> Self {
+        let mut amplitudes = self.amplitudes.clone();
+        for (column, row) in self.amplitudes.rows().into_iter().enumerate() {
+            let k = column % order.len();
+            amplitudes.row_mut(column - k + order[k]).assign(&row);
+        }
+        Self { amplitudes, ..self }
+    }
+
     /// Adds the intercept that goes with `amplitudes`. Both means are zero where there is none.
     pub(super) fn new(
         amplitudes: Array2<f64>,

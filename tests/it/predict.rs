@@ -32,7 +32,13 @@ fn columns_are_found_by_name_or_position_and_every_row_is_kept() {
     assert_eq!((expected.lines().next(), expected.lines().count()), (Some("prediction"), 345));
     let (header, body) = PENGUINS.split_once('\n').unwrap();
     let reverse = |line: &str| line.rsplit(',').collect::<Vec<_>>().join(";") + ";x\n";
-    assert_eq!(predict(&(reverse(&header.to_uppercase()) + &body.lines().map(reverse).collect::<String>())).0, expected);
+    assert_eq!(
+        predict(
+            &(reverse(&header.to_uppercase()) + &body.lines().map(reverse).collect::<String>())
+        )
+        .0,
+        expected
+    );
     assert_eq!(predict(body).0, expected);
     assert_eq!(predict(header).0, "prediction\n");
 
@@ -51,7 +57,9 @@ fn intervals_cover_their_share_of_new_rows() {
         let (x, noise) = (f64::from(i).sin(), (f64::from(i) * f64::from(i)).sin().powi(3));
         (x, x * x + 0.2 * noise)
     };
-    let table = |rows: std::ops::Range<u32>| -> String { rows.map(row).map(|(x, y)| format!("{x},{y}\n")).collect() };
+    let table = |rows: std::ops::Range<u32>| -> String {
+        rows.map(row).map(|(x, y)| format!("{x},{y}\n")).collect()
+    };
     let lab = fitted(&table(0..20_000), SMALL);
     lab.write("new.csv", &table(20_000..60_000));
     let bounds = numbers(&lab.expect(0, "predict m new.csv --interval 0.9").0);
@@ -106,7 +114,9 @@ print("prediction", *predict("m", table)[:, 0], sep="\n")
     let features = ["fourier", "cos-sin", "cosine", "relu", "sigmoid", "step"];
     let mut cases = features.map(|name| format!("6 {SMALL} --set model.features={name}")).to_vec();
     let kernels = ["gaussian", "laplacian", "cauchy"];
-    cases.extend(kernels.map(|name| format!("6 --set model.method=kernel --set model.kernel={name}")));
+    cases.extend(
+        kernels.map(|name| format!("6 --set model.method=kernel --set model.kernel={name}")),
+    );
     cases.extend(["6 --quick", "1 --quick --set model.method=network"].map(String::from));
     for case in cases {
         let lab = fitted(PENGUINS, &format!("--target {case}"));

@@ -39,50 +39,52 @@ impl Ruler {
     }
 }
 
-pub enum Spectrum {
-    Coarse(Box<Grid<8>>),
-    Fine(Box<Grid<12>>),
+pub trait Spectrum: Send + Sync {
+    /// Appends g(ξ + shift) for each ξ.
+    fn read(&self, shift: Point, frequencies: &[Point], read: &mut Vec<c64>);
 }
 
-impl Spectrum {
-    /// The spectrum of `strength` over the rows in the layout's window, to `times` its reach.
-    pub fn of(
-        rows: &Rows,
-        strength: &dyn Fn(usize) -> f64,
-        layout: &Layout,
-        times: f64,
-        cancel: &Cancel,
-    ) -> Result<Self> {
-        Ok(match layout.fine {
-            false => Self::Coarse(Box::new(Grid::new(rows, strength, layout, times, cancel)?)),
-            true => Self::Fine(Box::new(Grid::new(rows, strength, layout, times, cancel)?)),
-        })
-    }
+/// The spectrum of `strength` over the rows in the layout's window, to `times` its reach.
+pub fn spectrum(
+    rows: &Rows,
+    strength: &dyn Fn(usize) -> f64,
+    layout: &Layout,
+    times: f64,
+    cancel: &Cancel,
+) -> Result<Box<dyn Spectrum>> {
+    let build = match (layout.fine, layout.dim) {
+        (false, 1) => Grid::<8, 1>::build,
+        (false, 2) => Grid::<8, 2>::build,
+        (false, _) => Grid::<8, 3>::build,
+        (true, 1) => Grid::<12, 1>::build,
+        (true, 2) => Grid::<12, 2>::build,
+        (true, _) => Grid::<12, 3>::build,
+    };
+    build(rows, strength, layout, times, cancel)
+}
 
-    /// g(ξ + shift) for each ξ.
-    pub fn read(&self, shift: Point, frequencies: &[Point]) -> Vec<c64> {
-        match self {
-            Self::Coarse(grid) => vectorized!(|_s| grid.read(shift, frequencies)),
-            Self::Fine(grid) => vectorized!(|_s| grid.read(shift, frequencies)),
-        }
+impl<const W: usize, const D: usize> Spectrum for Grid<W, D> {
+    fn read(&self, shift: Point, frequencies: &[Point], read: &mut Vec<c64>) {
+        vectorized!(|_s| self.interpolate(shift, frequencies, read))
     }
 }
 
-pub struct Grid<const W: usize> {
+/// A spectrum in `D` dimensions, under a window of `W` taps.
+struct Grid<const W: usize, const D: usize> {
     window: KaiserBessel<W>,
     rulers: [Ruler; 3],
     /// T. As g(−ξ) is the conjugate of g(ξ), the last axis starts just below zero.
     values: Array3<c64>,
 }
 
-impl<const W: usize> Grid<W> {
-    fn new(
+impl<const W: usize, const D: usize> Grid<W, D> {
+    fn build(
         rows: &Rows,
         strength: &dyn Fn(usize) -> f64,
         layout: &Layout,
         times: f64,
         cancel: &Cancel,
-    ) -> Result<Self> {
+    ) -> Result<Box<dyn Spectrum>> {
         let mut grid = Self {
             window: KaiserBessel::new(),
             rulers: layout.rulers(times),
@@ -90,11 +92,11 @@ impl<const W: usize> Grid<W> {
         };
         let spread = vectorized!(|_s| grid.spread(rows, strength, layout, cancel))?;
         grid.values = grid.transform(spread, 2, cancel)?;
-        for axis in (3 - layout.dim..2).rev() {
+        for axis in (3 - D..2).rev() {
             let values = std::mem::take(&mut grid.values);
             grid.values = grid.transform(values, axis, cancel)?;
         }
-        Ok(grid)
+        Ok(Box::new(grid))
     }
 
     /// The position of ξ = 0 along an axis of `values`.
@@ -106,11 +108,9 @@ impl<const W: usize> Grid<W> {
     #[inline(always)]
     fn stencil(&self, positions: Point) -> [(usize, usize, [f64; W]); 3] {
         let mut stencil = [(0, 1, [1.0; W]); 3];
-        for axis in 0..3 {
-            if self.rulers[axis].modes > 0 {
-                let (first, weights) = self.window.taps(positions[axis]);
-                stencil[axis] = (first, W, weights);
-            }
+        for axis in 3 - D..3 {
+            let (first, weights) = self.window.taps(positions[axis]);
+            stencil[axis] = (first, W, weights);
         }
         stencil
     }
@@ -136,7 +136,7 @@ impl<const W: usize> Grid<W> {
                 continue;
             }
             let (mut positions, mut damping) = ([0.0; 3], 1.0);
-            for axis in 3 - layout.dim..3 {
+            for axis in 3 - D..3 {
                 let angle = (x[axis] - layout.window.centre[axis]) * self.rulers[axis].step;
                 damping *= self.window.transform(angle);
                 positions[axis] = middles[axis] as f64 + angle * cells_per_angle[axis];
@@ -197,12 +197,11 @@ impl<const W: usize> Grid<W> {
     }
 
     #[inline(always)]
-    fn read(&self, shift: Point, frequencies: &[Point]) -> Vec<c64> {
+    fn interpolate(&self, shift: Point, frequencies: &[Point], read: &mut Vec<c64>) {
         let (_, height, width) = self.values.dim();
         let values = self.values.as_slice().expect("a new array is contiguous");
         let origins = [0, 1, 2].map(|axis| self.origin(axis) as f64);
         let per_step = self.rulers.map(|ruler| ruler.step.recip());
-        let mut read = Vec::with_capacity(frequencies.len());
         for frequency in frequencies {
             let sign = 1f64.copysign(frequency[2] + shift[2]);
             let mut positions = origins;
@@ -210,24 +209,26 @@ impl<const W: usize> Grid<W> {
                 positions[axis] += sign * (frequency[axis] + shift[axis]) * per_step[axis];
             }
             let [planes, lines, (first, _, weights)] = self.stencil(positions);
-            let mut sums = [c64::ZERO; W];
+            // Real and imaginary parts alike, as plain numbers that the compiler vectorises.
+            let mut sums = [[0.0; 2]; W];
             for p in 0..planes.1 {
                 for l in 0..lines.1 {
                     let start = ((planes.0 + p) * height + lines.0 + l) * width + first;
                     let factor = planes.2[p] * lines.2[l];
                     let line: &[c64; W] =
                         values[start..].first_chunk().expect("the grid has a margin");
-                    for tap in 0..W {
-                        sums[tap] += line[tap] * factor;
+                    let line: &[f64] = bytemuck::cast_slice(line);
+                    for (sum, value) in sums.as_flattened_mut().iter_mut().zip(line) {
+                        *sum += value * factor;
                     }
                 }
             }
-            let mut sum = c64::ZERO;
+            let mut halves = [c64::ZERO; 2];
             for tap in 0..W {
-                sum += sums[tap] * weights[tap];
+                halves[tap % 2] += c64::new(sums[tap][0], sums[tap][1]) * weights[tap];
             }
+            let sum = halves[0] + halves[1];
             read.push(c64::new(sum.re, sign * sum.im));
         }
-        read
     }
 }

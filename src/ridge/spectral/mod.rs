@@ -23,7 +23,10 @@ use super::problem::Problem;
 use crate::Result;
 use crate::data::Rows;
 use crate::event::Cancel;
-use crate::features::{Activation, Features};
+use crate::features::{Activation, Features, spans};
+
+/// Gram columns that are read together.
+const COLUMNS: usize = 16;
 
 /// A point or frequency. With fewer than three inputs, the first components are unused.
 type Point = [f64; 3];
@@ -34,10 +37,24 @@ fn point(values: ArrayView1<f64>) -> Point {
     point
 }
 
+/// The frequencies in Z-order, in which neighbours read the same part of the grid.
+pub fn neighbourly_order(features: &Features, layout: &Layout) -> Vec<usize> {
+    let rulers = layout.rulers(1.0);
+    let code = |k: &usize| {
+        let frequency = point(features.frequencies.row(*k));
+        let cells = [0, 1, 2]
+            .map(|axis| (frequency[axis] / rulers[axis].step + rulers[axis].modes as f64) as u64);
+        (0..63).fold(0, |code, bit| code | (cells[2 - bit % 3] >> (bit / 3) & 1) << bit)
+    };
+    let mut order: Vec<usize> = (0..features.width()).collect();
+    order.sort_by_cached_key(code);
+    order
+}
+
 pub struct Table {
     pub layout: Layout,
     /// The spectrum of each centred target, and last that of the weights.
-    spectra: Vec<Spectrum>,
+    spectra: Vec<Box<dyn Spectrum>>,
     outliers: Rows,
 }
 
@@ -50,14 +67,14 @@ impl Table {
             rows.weights.as_ref().map(|_| outside.iter().map(|&n| rows.weight(n)).collect());
         let outliers = Rows { weights, ..rows.select(&outside) };
         let spectrum = |output: usize| match means.get(output) {
-            Some(mean) => Spectrum::of(
+            Some(mean) => grid::spectrum(
                 rows,
                 &|n| rows.weight(n) * (rows.y[(n, output)] - mean),
                 &layout,
                 1.0,
                 cancel,
             ),
-            None => Spectrum::of(rows, &|n| rows.weight(n), &layout, 2.0, cancel),
+            None => grid::spectrum(rows, &|n| rows.weight(n), &layout, 2.0, cancel),
         };
         let spectra = (0..=means.len()).into_par_iter().map(spectrum).collect::<Result<_>>()?;
         Ok(Self { layout, spectra, outliers })
@@ -79,7 +96,9 @@ impl Table {
             .collect();
 
         for (spectrum, mut column) in self.spectra.iter().zip(sums.projections.columns_mut()) {
-            for (k, value) in spectrum.read([0.0; 3], &frequencies).into_iter().enumerate() {
+            let mut values = Vec::new();
+            spectrum.read([0.0; 3], &frequencies, &mut values);
+            for (k, value) in values.into_iter().enumerate() {
                 let value = value * turns[k];
                 column[k] += value.re;
                 if features.activation.parts() == 2 {
@@ -89,31 +108,55 @@ impl Table {
         }
 
         let spectrum = self.spectra.last().expect("the weights have a spectrum");
-        // Σw·exp(i(θⱼ + sign·θₖ)) for every j from k on.
-        let read = |k: usize, sign: f64| {
-            let turn = c64::new(turns[k].re, sign * turns[k].im);
-            let mut values = spectrum.read(frequencies[k].map(|w| sign * w), &frequencies[k..]);
-            values.iter_mut().zip(&turns[k..]).for_each(|(value, other)| *value *= other * turn);
-            values
+        // Σw·exp(i(θⱼ + sign·θₖ)) for a few k, and every j from k on. Taking j in stretches keeps
+        // the part of the grid that they share in cache.
+        let read = |first: usize, sign: f64| {
+            let ks = first..width.min(first + COLUMNS);
+            let mut columns: Vec<Vec<c64>> =
+                ks.clone().map(|k| Vec::with_capacity(width - k)).collect();
+            for js in spans(first..width, 4 * COLUMNS) {
+                for (column, k) in columns.iter_mut().zip(ks.clone()) {
+                    spectrum.read(
+                        frequencies[k].map(|w| sign * w),
+                        &frequencies[js.start.max(k)..js.end],
+                        column,
+                    );
+                }
+            }
+            for (column, k) in columns.iter_mut().zip(ks) {
+                let turn = c64::new(turns[k].re, sign * turns[k].im);
+                column
+                    .iter_mut()
+                    .zip(&turns[k..])
+                    .for_each(|(value, other)| *value *= other * turn);
+            }
+            columns.into_iter().zip(first..)
         };
         if let Some(imaginary) = &mut sums.imaginary {
-            let columns = sums.real.par_col_iter_mut().zip(imaginary.par_col_iter_mut());
-            columns.enumerate().try_for_each(|(k, (mut real, mut imaginary))| {
-                for (value, j) in read(k, -1.0).into_iter().zip(k..) {
-                    real[j] += value.re;
-                    imaginary[j] += value.im;
-                }
-                cancel.check()
-            })?;
+            let groups = sums
+                .real
+                .as_mut()
+                .par_col_chunks_mut(COLUMNS)
+                .zip(imaginary.as_mut().par_col_chunks_mut(COLUMNS));
+            groups.enumerate().with_max_len(1).try_for_each(
+                |(group, (mut real, mut imaginary))| {
+                    for (values, k) in read(group * COLUMNS, -1.0) {
+                        for (value, j) in values.into_iter().zip(k..) {
+                            real[(j, k % COLUMNS)] += value.re;
+                            imaginary[(j, k % COLUMNS)] += value.im;
+                        }
+                    }
+                    cancel.check()
+                },
+            )?;
             return Ok(sums);
         }
-        for start in (0..width).step_by(128) {
+        for stretch in spans(0..width, 16 * COLUMNS) {
             cancel.check()?;
-            let columns: Vec<_> = (start..width.min(start + 128))
-                .into_par_iter()
-                .map(|k| (k, read(k, -1.0), read(k, 1.0)))
-                .collect();
-            for (k, differences, totals) in columns {
+            let firsts = stretch.into_par_iter().step_by(COLUMNS);
+            let groups: Vec<_> =
+                firsts.map(|first| read(first, -1.0).zip(read(first, 1.0))).collect();
+            for ((differences, k), (totals, _)) in groups.into_iter().flatten() {
                 // Products of cosines and sines, from the angles' difference and total.
                 for ((difference, total), j) in differences.into_iter().zip(totals).zip(k..) {
                     sums.real[(j, k)] += (difference.re + total.re) / 2.0;
