@@ -1,7 +1,6 @@
 //! The activations and their vector kernels.
 
 use std::f64::consts::{LN_2, PI, SQRT_2, TAU};
-use std::hint::black_box;
 
 use pulp::Simd;
 use schemars::JsonSchema;
@@ -45,40 +44,14 @@ impl Activation {
         values: &mut Tile<T>,
         sines: &mut Tile<T>,
     ) {
-        // Eight vectors in step hide each operation's latency, where a tile has as many.
-        if size_of::<Tile<T>>() >= 8 * size_of::<T::V<S>>() {
-            self.apply_in_groups::<T, S, 8>(s, phases, values, sines);
-        } else {
-            self.apply_in_groups::<T, S, 4>(s, phases, values, sines);
-        }
-    }
-
-    #[inline(always)]
-    fn apply_in_groups<T: Real, S: Simd, const G: usize>(
-        self,
-        s: S,
-        phases: &Tile<T>,
-        values: &mut Tile<T>,
-        sines: &mut Tile<T>,
-    ) {
-        let (values, sines) = (values.groups_mut::<S, G>(), sines.groups_mut::<S, G>());
-        for (g, &phase) in phases.groups::<S, G>().iter().enumerate() {
+        let (values, sines) = (values.vectors_mut::<S>(), sines.vectors_mut::<S>());
+        for (i, &phase) in phases.vectors::<S>().iter().enumerate() {
             match self {
-                Self::Fourier | Self::CosSin => {
-                    cos_sin::<T, S, G>(s, phase, &mut values[g], Some(&mut sines[g]))
-                }
-                Self::Cosine => cos_sin::<T, S, G>(s, phase, &mut values[g], None),
-                Self::Sigmoid => values[g] = sigmoid::<T, S, G>(s, phase),
-                Self::Relu => {
-                    for i in 0..G {
-                        values[g][i] = T::larger(s, phase[i], T::constant(s, 0.0));
-                    }
-                }
-                Self::Step => {
-                    for i in 0..G {
-                        values[g][i] = T::heaviside(s, phase[i]);
-                    }
-                }
+                Self::Fourier | Self::CosSin => (values[i], sines[i]) = cos_sin::<T, S>(s, phase),
+                Self::Cosine => values[i] = cos_sin::<T, S>(s, phase).0,
+                Self::Sigmoid => values[i] = sigmoid::<T, S>(s, phase),
+                Self::Relu => values[i] = T::larger(s, phase, T::constant(s, 0.0)),
+                Self::Step => values[i] = T::heaviside(s, phase),
             }
         }
     }
@@ -106,48 +79,21 @@ const fn taylor<const N: usize>(
 }
 
 // √2·sin(πr)/r and √2·cos(πr) in powers of r², for |r| ≤ ½. The short ones are minimax fits.
-const SINE_SINGLE: [f32; 5] = [4.442_883, -7.308_241_4, 3.606_289, -0.845_763_56, 0.109_205_745];
-const COSINE_SINGLE: [f32; 5] =
-    [SQRT_2 as f32, -6.978_851, 5.739_461_4, -1.883_563_3, 0.310_698_72];
+const SINE_SINGLE: [f64; 5] = [4.442_883, -7.308_241_4, 3.606_289, -0.845_763_56, 0.109_205_745];
+const COSINE_SINGLE: [f64; 5] = [SQRT_2, -6.978_851, 5.739_461_4, -1.883_563_3, 0.310_698_72];
 const SINE_DOUBLE: [f64; 11] = taylor(SQRT_2, PI, 1, 2, -1.0);
 const COSINE_DOUBLE: [f64; 11] = taylor(SQRT_2, PI, 0, 2, -1.0);
-// 2ʳ for |r| ≤ ½.
-const EXP2_DOUBLE: [f64; 14] = taylor(1.0, LN_2, 0, 1, 1.0);
-const EXP2_SINGLE: [f32; 8] = single(&EXP2_DOUBLE);
+/// 2ʳ for |r| ≤ ½; single precision needs the first 8.
+const EXP2: [f64; 14] = taylor(1.0, LN_2, 0, 1, 1.0);
 
-/// The same coefficients in single precision.
-const fn single<const N: usize>(wide: &[f64]) -> [f32; N] {
-    let (mut narrow, mut i) = ([0.0; N], 0);
-    while i < N {
-        narrow[i] = wide[i] as f32;
-        i += 1;
-    }
-    narrow
-}
-
-/// The table of precision `T`.
 #[inline(always)]
-fn table<T: Real>(single: &'static [f32], double: &'static [f64]) -> &'static [T] {
-    if T::DOUBLE { bytemuck::cast_slice(double) } else { bytemuck::cast_slice(single) }
-}
-
-/// The compiler must not see the degree: it would unroll the loop, and then run the vectors'
-/// chains one after another.
-#[inline(always)]
-fn polynomial<T: Real, S: Simd, const G: usize>(
-    s: S,
-    coefficients: &[T],
-    x: &[T::V<S>; G],
-) -> [T::V<S>; G] {
+fn polynomial<T: Real, S: Simd>(s: S, coefficients: &[f64], x: T::V<S>) -> T::V<S> {
     let last = coefficients.len() - 1;
-    let mut sums = [T::splat(s, coefficients[last]); G];
-    for &coefficient in coefficients[..black_box(last)].iter().rev() {
-        let coefficient = T::splat(s, coefficient);
-        for i in 0..G {
-            sums[i] = T::fma(s, sums[i], x[i], coefficient);
-        }
+    let mut sum = T::constant(s, coefficients[last]);
+    for n in (0..last).rev() {
+        sum = T::fma(s, sum, x, T::constant(s, coefficients[n]));
     }
-    sums
+    sum
 }
 
 #[inline(always)]
@@ -158,49 +104,29 @@ fn clamp<T: Real, S: Simd>(s: S, x: T::V<S>, bound: f64) -> T::V<S> {
 /// The cosine and sine of a phase in turns, from the half angle, which needs no quadrant logic.
 /// Single precision holds up to 2²² turns; callers use double long before that.
 #[inline(always)]
-fn cos_sin<T: Real, S: Simd, const G: usize>(
-    s: S,
-    turns: [T::V<S>; G],
-    cosines: &mut [T::V<S>; G],
-    sines: Option<&mut [T::V<S>; G]>,
-) {
+fn cos_sin<T: Real, S: Simd>(s: S, turns: T::V<S>) -> (T::V<S>, T::V<S>) {
     let rounder = T::constant(s, T::ROUNDER);
-    let (mut rest, mut square) = (turns, turns);
-    for i in 0..G {
-        rest[i] = T::minus(s, turns[i], T::minus(s, T::plus(s, turns[i], rounder), rounder));
-        if T::DOUBLE {
-            rest[i] = clamp::<T, S>(s, rest[i], 0.5);
-        }
-        square[i] = T::times(s, rest[i], rest[i]);
+    let mut rest = T::minus(s, turns, T::minus(s, T::plus(s, turns, rounder), rounder));
+    if T::DOUBLE {
+        rest = clamp::<T, S>(s, rest, 0.5);
     }
-    let mut half_sines = polynomial::<T, S, G>(s, table(&SINE_SINGLE, &SINE_DOUBLE), &square);
-    for i in 0..G {
-        half_sines[i] = T::times(s, half_sines[i], rest[i]);
-        cosines[i] = T::fnma(s, half_sines[i], half_sines[i], T::constant(s, 1.0));
-    }
-    if let Some(sines) = sines {
-        let half_cosines = polynomial::<T, S, G>(s, table(&COSINE_SINGLE, &COSINE_DOUBLE), &square);
-        for i in 0..G {
-            sines[i] = T::times(s, half_sines[i], half_cosines[i]);
-        }
-    }
+    let square = T::times(s, rest, rest);
+    let (sine, cosine): (&[f64], &[f64]) =
+        if T::DOUBLE { (&SINE_DOUBLE, &COSINE_DOUBLE) } else { (&SINE_SINGLE, &COSINE_SINGLE) };
+    let half_sine = T::times(s, polynomial::<T, S>(s, sine, square), rest);
+    let half_cosine = polynomial::<T, S>(s, cosine, square);
+    (T::fnma(s, half_sine, half_sine, T::constant(s, 1.0)), T::times(s, half_sine, half_cosine))
 }
 
 #[inline(always)]
-fn sigmoid<T: Real, S: Simd, const G: usize>(s: S, z: [T::V<S>; G]) -> [T::V<S>; G] {
+fn sigmoid<T: Real, S: Simd>(s: S, z: T::V<S>) -> T::V<S> {
     let (rounder, one) = (T::constant(s, T::ROUNDER), T::constant(s, 1.0));
-    let (mut rest, mut rounded) = (z, z);
-    for i in 0..G {
-        // The bound keeps products of two features clear of slow subnormal numbers.
-        let exponent = clamp::<T, S>(s, T::times(s, z[i], T::constant(s, -1.0 / LN_2)), 60.0);
-        rounded[i] = T::plus(s, exponent, rounder);
-        rest[i] = T::minus(s, exponent, T::minus(s, rounded[i], rounder));
-    }
-    let mut value = polynomial::<T, S, G>(s, table(&EXP2_SINGLE, &EXP2_DOUBLE), &rest);
-    for i in 0..G {
-        value[i] = T::over(s, one, T::fma(s, value[i], T::power_of_two(s, rounded[i]), one));
-    }
-    value
+    // The bound keeps products of two features clear of slow subnormal numbers.
+    let exponent = clamp::<T, S>(s, T::times(s, z, T::constant(s, -1.0 / LN_2)), 60.0);
+    let rounded = T::plus(s, exponent, rounder);
+    let rest = T::minus(s, exponent, T::minus(s, rounded, rounder));
+    let power = polynomial::<T, S>(s, if T::DOUBLE { &EXP2 } else { &EXP2[..8] }, rest);
+    T::over(s, one, T::fma(s, power, T::power_of_two(s, rounded), one))
 }
 
 #[cfg(test)]

@@ -9,7 +9,11 @@ use ndarray::{Array2, ArrayView2};
 use pulp::Simd;
 
 use super::simd::{Real, TILE, Tile, dots, tiles, vectorized};
+use super::sparse::LINES;
 use super::{Activation, Features, Sparse};
+
+/// The tiles of two outputs' amplitudes that stay in the first-level cache while rows pass by.
+const FORWARD_TILES: usize = 24;
 
 /// Features laid out for the vector kernels, in precision `T`.
 pub struct Design<T> {
@@ -27,6 +31,8 @@ pub struct Packed<T>(Vec<Tile<T>>);
 pub struct Block<'a, T> {
     design: &'a Design<T>,
     inputs: Sparse<T>,
+    /// One tile of phases for each of some rows.
+    phases: Vec<Tile<T>>,
     values: Vec<Tile<T>>,
     rows: usize,
 }
@@ -63,7 +69,13 @@ impl<T: Real> Design<T> {
     }
 
     pub fn block(&self) -> Block<'_, T> {
-        Block { design: self, inputs: Sparse::default(), values: Vec::new(), rows: 0 }
+        Block {
+            design: self,
+            inputs: Sparse::default(),
+            phases: Vec::new(),
+            values: Vec::new(),
+            rows: 0,
+        }
     }
 
     pub fn zeros(&self, outputs: usize) -> Packed<T> {
@@ -117,11 +129,16 @@ impl<T: Real> Block<'_, T> {
     fn activate<S: Simd>(&mut self, s: S, activation: Activation) {
         let design = self.design;
         let (part_tiles, stride) = (design.part_tiles(), design.stride());
-        for (t, weights) in design.weights.chunks_exact(design.dim + 1).enumerate() {
-            for (r, row) in self.values.chunks_exact_mut(stride).enumerate() {
-                let (values, sines) = row.split_at_mut(part_tiles);
-                let sines = &mut sines[t * (activation.parts() - 1)];
-                activation.apply(s, &self.inputs.times(s, r, weights), &mut values[t], sines);
+        for (group, rows) in self.values.chunks_mut(LINES * stride).enumerate() {
+            let lines = group * LINES..group * LINES + rows.len() / stride;
+            self.phases.resize(lines.len(), Tile::zeroed());
+            for (t, weights) in design.weights.chunks_exact(design.dim + 1).enumerate() {
+                self.inputs.times_lines(s, lines.start, weights, &mut self.phases);
+                for (row, phases) in rows.chunks_exact_mut(stride).zip(&self.phases) {
+                    let (values, sines) = row.split_at_mut(part_tiles);
+                    let sines = &mut sines[t * (activation.parts() - 1)];
+                    activation.apply(s, phases, &mut values[t], sines);
+                }
             }
         }
     }
@@ -130,16 +147,22 @@ impl<T: Real> Block<'_, T> {
     pub fn forward(&self, amplitudes: &Packed<T>, out: &mut Vec<T>) {
         let len = self.design.row_tiles();
         let outputs = amplitudes.0.len() / len;
+        out.clear();
         out.resize(self.rows * outputs, T::default());
         vectorized!(|s| {
             for (pair, columns) in amplitudes.0.chunks(2 * len).enumerate() {
                 let (first, second) = columns.split_at(len);
-                for (r, row) in self.values.chunks_exact(self.design.stride()).enumerate() {
-                    let at = r * outputs + 2 * pair;
-                    if second.is_empty() {
-                        [out[at]] = dots(s, &row[..len], [first]);
-                    } else {
-                        [out[at], out[at + 1]] = dots(s, &row[..len], [first, second]);
+                for band in spans(0..len, FORWARD_TILES) {
+                    for (r, row) in self.values.chunks_exact(self.design.stride()).enumerate() {
+                        let (row, first) = (&row[band.clone()], &first[band.clone()]);
+                        let out = &mut out[r * outputs + 2 * pair..];
+                        if let Some(second) = second.get(band.clone()) {
+                            let [a, b] = dots(s, row, [first, second]);
+                            out[0] += a;
+                            out[1] += b;
+                        } else {
+                            out[0] += dots(s, row, [first])[0];
+                        }
                     }
                 }
             }
@@ -226,11 +249,9 @@ impl<T: Real> Block<'_, T> {
         )
     }
 
-    pub fn scale_rows(&mut self, factors: impl Iterator<Item = f64>) {
-        for (row, factor) in self.values.chunks_exact_mut(self.design.stride()).zip(factors) {
-            let values: &mut [T] = bytemuck::cast_slice_mut(row);
-            values.iter_mut().for_each(|value| *value *= T::of(factor));
-        }
+    /// Each row's values, padding included.
+    pub fn rows_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
+        self.values.chunks_exact_mut(self.design.stride()).map(bytemuck::cast_slice_mut)
     }
 
     /// Replaces the cosines by cosine + sine.

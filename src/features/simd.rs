@@ -46,24 +46,31 @@ pub static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var("RFLAB_SI
     _ => Arch::new(),
 });
 
+/// Runs `work` with the instruction set of `s`. The bound makes a closure `FnOnce` alone: one that
+/// is also `Fn` is called through a shim, which may not be inlined.
+#[inline(always)]
+pub fn with_instructions<S: Simd, R>(s: S, work: impl FnOnce() -> R) -> R {
+    s.vectorize(work)
+}
+
 /// Runs `$body` with `$s` bound to this processor's `Simd` token.
 macro_rules! vectorized {
     (|$s:ident| $body:expr) => {
         match *$crate::features::simd::ARCH {
             #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V4($s) => pulp::Simd::vectorize(
+            pulp::Arch::V4($s) => $crate::features::simd::with_instructions(
                 $s,
                 #[inline(always)]
                 || $body,
             ),
             #[cfg(target_arch = "x86_64")]
-            pulp::Arch::V3($s) => pulp::Simd::vectorize(
+            pulp::Arch::V3($s) => $crate::features::simd::with_instructions(
                 $s,
                 #[inline(always)]
                 || $body,
             ),
             #[cfg(target_arch = "aarch64")]
-            pulp::Arch::Neon($s) => pulp::Simd::vectorize(
+            pulp::Arch::Neon($s) => $crate::features::simd::with_instructions(
                 $s,
                 #[inline(always)]
                 || $body,
@@ -161,38 +168,39 @@ real! { f64, f64s, splat_f64s, reduce_sum_f64s, greater_than_f64s, select_f64s, 
  fma = mul_add_e_f64s(a, b, c), fnma = negate_mul_add_e_f64s(a, b, c)] }
 
 impl<T: Real> Tile<T> {
-    /// The tile's vectors, `G` at a time.
     #[inline(always)]
-    pub fn groups<S: Simd, const G: usize>(&self) -> &[[T::V<S>; G]] {
-        bytemuck::cast_slice(&self.0).as_chunks().0
+    pub fn vectors<S: Simd>(&self) -> &[T::V<S>] {
+        bytemuck::cast_slice(&self.0)
     }
 
     #[inline(always)]
-    pub fn groups_mut<S: Simd, const G: usize>(&mut self) -> &mut [[T::V<S>; G]] {
-        bytemuck::cast_slice_mut(&mut self.0).as_chunks_mut().0
+    pub fn vectors_mut<S: Simd>(&mut self) -> &mut [T::V<S>] {
+        bytemuck::cast_slice_mut(&mut self.0)
     }
 
     /// self += factor·other.
     #[inline(always)]
     pub fn add_scaled<S: Simd>(&mut self, s: S, factor: T, other: &Self) {
-        let factor = T::splat(s, factor);
-        let (sum, other) = (self.groups_mut::<S, 4>(), other.groups::<S, 4>());
-        for q in 0..sum.len() {
-            for i in 0..4 {
-                sum[q][i] = T::fma(s, factor, other[q][i], sum[q][i]);
-            }
-        }
+        add_scaled(s, &mut self.0, factor, &other.0);
     }
 
     /// self *= other, value by value.
     #[inline(always)]
     pub fn multiply<S: Simd>(&mut self, s: S, other: &Self) {
-        let (product, other) = (self.groups_mut::<S, 4>(), other.groups::<S, 4>());
-        for q in 0..product.len() {
-            for i in 0..4 {
-                product[q][i] = T::times(s, product[q][i], other[q][i]);
-            }
+        for (product, other) in self.vectors_mut::<S>().iter_mut().zip(other.vectors::<S>()) {
+            *product = T::times(s, *product, *other);
         }
+    }
+}
+
+/// sums += factor·values, for a whole number of vectors.
+#[inline(always)]
+pub fn add_scaled<T: Real, S: Simd>(s: S, sums: &mut [T], factor: T, values: &[T]) {
+    let (sums, values): (&mut [T::V<S>], &[T::V<S>]) =
+        (bytemuck::cast_slice_mut(sums), bytemuck::cast_slice(values));
+    let factor = T::splat(s, factor);
+    for i in 0..sums.len() {
+        sums[i] = T::fma(s, factor, values[i], sums[i]);
     }
 }
 
@@ -205,9 +213,9 @@ pub fn dots<T: Real, S: Simd, const N: usize>(
 ) -> [T; N] {
     let mut sums = [[T::constant(s, 0.0); 4]; N];
     for (t, tile) in row.iter().enumerate() {
-        for (q, quad) in tile.groups::<S, 4>().iter().enumerate() {
+        for (q, quad) in tile.vectors::<S>().as_chunks::<4>().0.iter().enumerate() {
             for n in 0..N {
-                let other = &others[n][t].groups::<S, 4>()[q];
+                let other = &others[n][t].vectors::<S>().as_chunks::<4>().0[q];
                 for i in 0..4 {
                     sums[n][i] = T::fma(s, quad[i], other[i], sums[n][i]);
                 }

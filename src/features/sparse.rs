@@ -5,6 +5,11 @@ use pulp::Simd;
 
 use super::simd::{Real, Tile};
 
+/// The most lines that are multiplied together.
+pub const LINES: usize = 64;
+/// The tiles that fit in the first-level cache.
+const BAND_BYTES: usize = 20 << 10;
+
 /// A matrix as lines of (position, value).
 #[derive(Clone, Debug, Default)]
 pub struct Sparse<T> {
@@ -66,5 +71,40 @@ impl<T: Real> Sparse<T> {
             sum.add_scaled(s, value, &tiles[position as usize]);
         }
         sum
+    }
+
+    /// `times` for up to `LINES` lines from `first` on. Many positions are taken a band at a time.
+    #[inline(always)]
+    pub fn times_lines<S: Simd>(
+        &self,
+        s: S,
+        first: usize,
+        tiles: &[Tile<T>],
+        sums: &mut [Tile<T>],
+    ) {
+        let band = BAND_BYTES / size_of::<Tile<T>>();
+        if tiles.len() <= 2 * band {
+            for (line, sum) in sums.iter_mut().enumerate() {
+                *sum = self.times(s, first + line, tiles);
+            }
+            return;
+        }
+        let mut rests: [&[(u32, T)]; LINES] = [&[]; LINES];
+        for (line, sum) in sums.iter_mut().enumerate() {
+            (rests[line], *sum) = (self.line(first + line), bytemuck::Zeroable::zeroed());
+        }
+        for end in (band..tiles.len() + band).step_by(band) {
+            let tiles = &tiles[..end.min(tiles.len())];
+            for (total, rest) in sums.iter_mut().zip(&mut rests) {
+                let (mut sum, mut entries) = (*total, *rest);
+                while let [(position, value), later @ ..] = entries
+                    && let Some(tile) = tiles.get(*position as usize)
+                {
+                    sum.add_scaled(s, *value, tile);
+                    entries = later;
+                }
+                (*total, *rest) = (sum, entries);
+            }
+        }
     }
 }

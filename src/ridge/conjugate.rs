@@ -143,9 +143,9 @@ impl Preconditioner {
         let picks =
             rand::seq::index::sample(&mut ChaCha8Rng::seed_from_u64(0), problem.rows.len(), sample);
         let few = Problem::new(Arc::new(problem.rows.select(&picks.into_vec())), problem.options);
-        let double = !few.suits_single(features);
-        let sums = gram::sums(&few.rows, &few.target_means, features, double, cancel)?;
-        let normal = Normal::new(sums, &few, Route::Direct { double });
+        let precision = few.least_precision(features);
+        let sums = gram::sums(&few.rows, &few.target_means, features, precision, cancel)?;
+        let normal = Normal::new(sums, &few, Route::Direct(precision));
         let raised = lambda.max(normal.least_lambda());
         Ok(match normal.factor(raised, cancel)? {
             Some(factor) => Self {

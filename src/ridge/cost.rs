@@ -1,7 +1,7 @@
 //! What each solver costs, in nanoseconds of one AVX2 core. Only the ratios steer the choice.
 
-use super::Solver;
 use super::gram::WORKER_BYTES;
+use super::{Precision, Solver, integer};
 use crate::features::Activation;
 
 /// Past this, a solver that holds a matrix is used only when it is asked for.
@@ -53,10 +53,20 @@ impl Size {
         25.0 + padded * (activation + 0.028 * (self.inputs + 1.0) + 0.04 * parts * products as f64)
     }
 
-    pub(super) fn gram(&self, rows: usize, double: bool) -> f64 {
+    pub(super) fn gram(&self, rows: usize, numbers: Precision) -> f64 {
         let flops = self.order().powi(2) * if self.is_complex() { 3.0 } else { 1.0 };
-        precision(double) * rows as f64 * (self.row(self.outputs + 2) + flops / 85.0)
-            + 2.0 * self.entries()
+        let row = self.row(self.outputs + 2);
+        let per_row = match numbers {
+            Precision::Integer => row + 0.8 * self.columns() + flops / 130.0,
+            _ => precision(numbers == Precision::Double) * (row + flops / 70.0),
+        };
+        rows as f64 * per_row + 2.0 * self.entries()
+    }
+
+    /// The numbers that a well-conditioned Gram matrix is made in.
+    fn cheapest_numbers(&self) -> Precision {
+        let rounds = integer::is_fast(self.activation, self.width);
+        if rounds { Precision::Integer } else { Precision::Single }
     }
 
     pub(super) fn cholesky(&self, double: bool) -> f64 {
@@ -64,8 +74,8 @@ impl Size {
         precision(double) * (flops / 65.0 + 5.0 * self.entries())
     }
 
-    pub(super) fn direct(&self, double: bool) -> f64 {
-        self.gram(self.rows, double) + self.cholesky(double)
+    pub(super) fn direct(&self, numbers: Precision) -> f64 {
+        self.gram(self.rows, numbers) + self.cholesky(numbers == Precision::Double)
     }
 
     /// One product with the normal matrix.
@@ -81,7 +91,7 @@ impl Size {
             0 => (pass, pass),
             _ => (
                 pass + 0.8 * self.entries(),
-                pass + self.gram(sample, false) + self.cholesky(false),
+                pass + self.gram(sample, self.cheapest_numbers()) + self.cholesky(false),
             ),
         }
     }
@@ -91,7 +101,7 @@ impl Size {
         let digits = tolerance.recip().ln();
         if sample == 0 {
             let spread = if self.activation == Activation::Relu { 8.0 } else { 1.0 };
-            let guess = 1.5 * spread * digits * (self.order() / 1024.0).powf(0.25) / lambda.sqrt();
+            let guess = 1.8 * spread * digits * (self.order() / 1024.0).powf(0.4) / lambda.sqrt();
             return guess.clamp(3.0, 3.0 * self.order().min(self.rows as f64));
         }
         // The sample's Gram matrix is off by about √(order/sample).
@@ -123,7 +133,9 @@ impl Size {
     pub fn bytes(&self, solver: Solver) -> f64 {
         let blocks = 8.0 * self.columns() * (self.inputs + 40.0 * self.outputs as f64 + 128.0);
         let direct = self.direct_bytes(true);
-        let table = if self.inputs <= 3.0 && (solver == Solver::Table || self.direct(false) > 5e6) {
+        let table = if self.inputs <= 3.0
+            && (solver == Solver::Table || self.direct(Precision::Single) > 5e6)
+        {
             super::spectral::byte_cap(self.rows)
         } else {
             0.0
@@ -143,7 +155,9 @@ impl Size {
             let (iteration, start) = self.conjugate(sample.min(self.rows), false);
             start + iteration * self.iterations(sample, lambda.max(1e-12), 5e-4)
         };
-        let mut least = self.direct(lambda < 1e-3).min(conjugate(0)).min(conjugate(4 * self.width));
+        let is_hard = lambda < 1e-3 && self.inputs < 64.0;
+        let numbers = if is_hard { Precision::Double } else { self.cheapest_numbers() };
+        let mut least = self.direct(numbers).min(conjugate(0)).min(conjugate(4 * self.width));
         if self.inputs <= 3.0 && self.activation.is_periodic() {
             let (build, read) = super::spectral::rough_costs(self);
             least = least.min(build / solves as f64 + read + self.cholesky(false));
@@ -158,6 +172,6 @@ impl Size {
 
     /// Roughly the seconds that one core takes to factor this system.
     pub fn factor_seconds(&self) -> f64 {
-        self.direct(false) * 1e-9
+        self.direct(self.cheapest_numbers()) * 1e-9
     }
 }

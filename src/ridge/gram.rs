@@ -8,6 +8,7 @@ use faer::{Accum, Mat, MatMut, MatRef, Par};
 use ndarray::{Array1, Array2, s};
 use rayon::prelude::*;
 
+use super::integer::{self, Integers};
 use super::operator::weighted_targets;
 use crate::Result;
 use crate::data::Rows;
@@ -21,6 +22,20 @@ const ROUND_BLOCKS: usize = 32;
 /// The memory for threads' own sums. Past it, threads share one product.
 pub const WORKER_BYTES: usize = 256 << 20;
 
+/// The numbers in which features are multiplied.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Precision {
+    Integer,
+    Single,
+    Double,
+}
+
+impl Precision {
+    pub fn floating(double: bool) -> Self {
+        if double { Self::Double } else { Self::Single }
+    }
+}
+
 /// Sums over the rows, not yet centred. Only the lower triangles hold values.
 pub struct Sums {
     pub real: Mat<f64>,
@@ -28,6 +43,8 @@ pub struct Sums {
     pub imaginary: Option<Mat<f64>>,
     /// FᵀW·[Y − mean, 1].
     pub projections: Array2<f64>,
+    /// The standard deviation of what rounding to integers added to each value of F.
+    pub feature_noise: f64,
 }
 
 impl Sums {
@@ -38,6 +55,7 @@ impl Sums {
             real: Mat::zeros(order, order),
             imaginary: complex.then(|| Mat::zeros(order, order)),
             projections: Array2::zeros((features.columns(), outputs + 1)),
+            feature_noise: 0.0,
         }
     }
 }
@@ -46,18 +64,20 @@ pub fn sums(
     rows: &Rows,
     target_means: &Array1<f64>,
     features: &Features,
-    double: bool,
+    precision: Precision,
     cancel: &Cancel,
 ) -> Result<Sums> {
     let mut sums = Sums::zeros(features, rows.y.ncols());
     if rows.is_empty() {
         return Ok(sums);
     }
-    if double {
-        add(&mut sums, rows, target_means, &Design::<f64>::new(features), cancel)?;
+    let rounded = precision == Precision::Integer;
+    if precision == Precision::Double {
+        add(&mut sums, rows, target_means, &Design::<f64>::new(features), false, cancel)?;
     } else {
-        add(&mut sums, rows, target_means, &Design::<f32>::new(features), cancel)?;
+        add(&mut sums, rows, target_means, &Design::<f32>::new(features), rounded, cancel)?;
     }
+    sums.feature_noise = if rounded { integer::noise(features.activation) } else { 0.0 };
     Ok(sums)
 }
 
@@ -66,6 +86,7 @@ fn add<T: Real>(
     rows: &Rows,
     target_means: &Array1<f64>,
     design: &Design<T>,
+    rounded: bool,
     cancel: &Cancel,
 ) -> Result<()> {
     let (threads, order) = (rayon::current_num_threads(), sums.real.nrows());
@@ -79,6 +100,7 @@ fn add<T: Real>(
             lower: Mat::zeros(order, order),
             cross: if complex { Mat::zeros(order, order) } else { Mat::new() },
             projections: Array2::zeros(sums.projections.dim()),
+            integers: rounded.then(|| Integers::new(design.activation)),
         })
         .collect();
     for round in spans(0..rows.len(), workers * ROUND_BLOCKS * BLOCK_ROWS) {
@@ -98,6 +120,7 @@ struct Partial<T> {
     lower: Mat<T>,
     cross: Mat<T>,
     projections: Array2<f64>,
+    integers: Option<Integers>,
 }
 
 impl<T: Real> Partial<T> {
@@ -119,21 +142,33 @@ impl<T: Real> Partial<T> {
             cancel.check()?;
             let accum = if index == 0 { Accum::Replace } else { Accum::Add };
             block.fill(rows.x.slice(s![range.clone(), ..]));
+            if let Some(integers) = &mut self.integers {
+                integers.round(&mut block, range.start);
+            }
             weighted_targets(rows, target_means, range.clone(), &mut targets);
             block.adjoint(&targets, &mut projections);
             design.drain(&mut projections, &mut self.projections);
             if rows.weights.is_some() {
-                block.scale_rows(range.map(|n| rows.weight(n).sqrt()));
+                for (row, n) in block.rows_mut().zip(range) {
+                    let factor = T::of(rows.weight(n).sqrt());
+                    row.iter_mut().for_each(|value| *value *= factor);
+                }
             }
+            let mut multiply =
+                |to: MatMut<T>, a: MatRef<T>, b: Option<MatRef<T>>| match (&mut self.integers, b) {
+                    (Some(integers), _) => integers.multiply(to, accum, a, b, par),
+                    (None, Some(b)) => matmul(to, accum, a, b.transpose(), one, par),
+                    (None, None) => outer_square(to, accum, a, one, par),
+                };
             let (cosines, _, cross, sines) = self.lower.split_at_mut(width, width);
             if design.activation == Activation::Fourier {
-                matmul(&mut self.cross, accum, block.part(0), block.part(1).transpose(), one, par);
+                multiply(self.cross.as_mut(), block.part(0), Some(block.part(1)));
                 block.add_sines_to_cosines();
             } else if design.activation == Activation::CosSin {
-                matmul(cross, accum, block.part(1), block.part(0).transpose(), one, par);
-                outer_square(sines, accum, block.part(1), one, par);
+                multiply(cross, block.part(1), Some(block.part(0)));
+                multiply(sines, block.part(1), None);
             }
-            outer_square(cosines, accum, block.part(0), one, par);
+            multiply(cosines, block.part(0), None);
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ mod cost;
 mod evidence;
 mod factor;
 mod gram;
+mod integer;
 mod kernel;
 mod linear;
 mod normal;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 
 pub use cost::Size;
 pub use evidence::{Evidence, Posterior};
+use gram::Precision;
 pub use kernel::KernelSystem;
 pub use linear::Linear;
 use ndarray::{Array1, Array2};
@@ -105,7 +107,6 @@ impl Ridge {
                     let (solution, iterations) =
                         method.solve(&self.problem, features, lambda, cancel)?;
                     self.planner.saw_iterations(iterations);
-                    tracing::trace!(sample, iterations, "conjugate gradients");
                     if iterations > patience {
                         // Too slow, which more precision would not mend.
                         failed.push(Route::Conjugate { double: true, sample, patience });
@@ -120,7 +121,7 @@ impl Ridge {
                         .solve(lambda, cancel)?;
                     sorted.map(|(sorted, _)| sorted.unsorted(&order))
                 }
-                Route::Direct { .. } => self
+                Route::Direct(_) => self
                     .normal(route, features, cancel)?
                     .solve(lambda, cancel)?
                     .map(|(found, _)| found),
@@ -178,7 +179,7 @@ impl Ridge {
         loop {
             let route = self.next_route(features, lambda, true, &failed)?;
             let normal = self.normal(route, features, cancel)?;
-            let tries = if route == (Route::Direct { double: true }) { 30 } else { 1 };
+            let tries = if route == Route::Direct(Precision::Double) { 30 } else { 1 };
             for attempt in 0..tries {
                 lambda = if attempt == 0 { lambda } else { (lambda * 10.0).max(1e-14) };
                 if let Some(posterior) = normal.posterior(lambda, probes, rng, cancel)? {
@@ -223,7 +224,7 @@ impl Ridge {
                 &problem.rows,
                 &problem.target_means,
                 features,
-                route.is_double(),
+                route.precision(),
                 cancel,
             )?,
         };

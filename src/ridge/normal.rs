@@ -41,7 +41,8 @@ impl Normal {
         let entry_size = |j: usize| typical * (diagonal[j % order] * order as f64 / trace).sqrt();
         Self {
             route,
-            tolerance: problem.options.tolerance,
+            // The tolerance leaves a factor of two for the estimate's luck. A wide system has less.
+            tolerance: problem.options.tolerance * if order >= 1024 { 1.5 } else { 1.0 },
             mass: problem.mass,
             rows: problem.rows.len(),
             target_means: problem.target_means.clone(),
@@ -110,10 +111,43 @@ impl Normal {
         let size = norm(&amplitudes);
         let noise = &self.entry_sizes * size + row_norms(&rhs);
         let error = self.rounding() * norm(&factor.solve(&with_random_signs(noise)));
+        let error = error.hypot(self.feature_noise_error(lambda, &amplitudes, factor.as_ref()));
         let accurate = size.is_finite() && error <= self.tolerance * size.max(self.negligible);
         Ok(accurate.then(|| {
             (Solution::new(amplitudes, &self.centre, &self.target_means, self.route.name()), factor)
         }))
+    }
+
+    /// Noise Δ in the features moves the amplitudes by A⁻¹·(Δᵀr − FᵀΔβ − ΔᵀΔβ), with r the residuals.
+    fn feature_noise_error(
+        &self,
+        lambda: f64,
+        amplitudes: &Array2<f64>,
+        factor: &dyn Factor,
+    ) -> f64 {
+        let (noise, shift) = (self.sums.feature_noise, lambda * self.mass);
+        if noise == 0.0 {
+            return 0.0;
+        }
+        let probes = with_random_signs(Array1::ones(amplitudes.nrows()));
+        let images = factor.solve(&probes);
+        // The traces of A⁻² and of A⁻¹·FᵀF·A⁻¹.
+        let plain = norm(&images).powi(2);
+        let through_features = ((probes * images).sum() - shift * plain).max(0.0);
+        let variance = plain * self.residual_squares(lambda, amplitudes).max(0.0)
+            + through_features * norm(amplitudes).powi(2);
+        let bias = self.real_rows() * norm(&factor.solve(amplitudes));
+        noise * variance.sqrt() + noise * noise * bias
+    }
+
+    fn residual_squares(&self, lambda: f64, amplitudes: &Array2<f64>) -> f64 {
+        let penalty = lambda * self.mass * norm(amplitudes).powi(2);
+        self.target_squares - (amplitudes * &self.rhs()).sum() - penalty
+    }
+
+    /// A complex system is a real one of twice the rows, whose imaginary targets are zero.
+    fn real_rows(&self) -> f64 {
+        self.rows as f64 * if self.sums.imaginary.is_some() { 2.0 } else { 1.0 }
     }
 
     pub fn posterior(
@@ -127,18 +161,13 @@ impl Normal {
         let signs = normals((self.centre.len(), probes), rng).signum();
         let draws = factor.colour(&signs);
         let (shift, amplitudes) = (lambda * self.mass, &solution.amplitudes);
-        let amplitude_squares = norm(amplitudes).powi(2);
-        // A complex system is a real one of twice the rows, whose imaginary targets are zero.
-        let copies = if self.sums.imaginary.is_some() { 2.0 } else { 1.0 };
         let evidence = Evidence {
             lambda,
             mass: self.mass,
-            rows: copies * self.rows as f64,
+            rows: self.real_rows(),
             freedom: self.centre.len() as f64 - shift * norm(&draws).powi(2) / probes as f64,
-            residual_squares: self.target_squares
-                - (amplitudes * &self.rhs()).sum()
-                - shift * amplitude_squares,
-            amplitude_squares,
+            residual_squares: self.residual_squares(lambda, amplitudes),
+            amplitude_squares: norm(amplitudes).powi(2),
         };
         let draw_intercepts = -self.centre.dot(&draws);
         Ok(Some(Posterior { solution, draws, draw_intercepts, evidence }))

@@ -5,28 +5,35 @@ use serde::{Deserialize, Serialize};
 use super::cost::MATRIX_BYTES;
 use super::problem::Problem;
 use super::spectral::Layout;
-use super::{Size, Solver};
+use super::{Precision, Size, Solver, integer};
 use crate::features::Features;
 
 /// Solves for which double precision is kept after single precision has failed.
 const DOUBLE_SPELL: u32 = 8;
+/// Solves for which integers are left alone after they have failed.
+const INTEGER_PAUSE: u32 = 16;
 const MOST_ITERATIONS: f64 = 20_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Route {
-    Direct { double: bool },
+    Direct(Precision),
     Conjugate { double: bool, sample: usize, patience: usize },
     Table(Layout),
     Svd,
 }
 
 impl Route {
-    pub fn is_double(&self) -> bool {
+    pub fn precision(&self) -> Precision {
         match *self {
-            Self::Direct { double } | Self::Conjugate { double, .. } => double,
-            Self::Table(layout) => layout.fine,
-            Self::Svd => true,
+            Self::Direct(precision) => precision,
+            Self::Conjugate { double, .. } => Precision::floating(double),
+            Self::Table(layout) => Precision::floating(layout.fine),
+            Self::Svd => Precision::Double,
         }
+    }
+
+    pub fn is_double(&self) -> bool {
+        self.precision() == Precision::Double
     }
 
     /// The relative error of a matrix entry or a product.
@@ -40,7 +47,8 @@ impl Route {
 
     pub fn name(&self) -> &'static str {
         let (single, double) = match self {
-            Self::Direct { .. } => ("direct-single", "direct-double"),
+            Self::Direct(Precision::Integer) => return "direct-integer",
+            Self::Direct(_) => ("direct-single", "direct-double"),
             Self::Conjugate { sample: 0, .. } => ("cg-single", "cg-double"),
             Self::Conjugate { .. } => ("preconditioned-cg-single", "preconditioned-cg-double"),
             Self::Table(_) => ("table-single", "table-double"),
@@ -51,8 +59,8 @@ impl Route {
 
     fn is(&self, solver: Solver) -> bool {
         match self {
-            Self::Direct { double } => {
-                solver == Solver::Direct || (*double && solver == Solver::Double)
+            Self::Direct(_) => {
+                solver == Solver::Direct || (self.is_double() && solver == Solver::Double)
             }
             Self::Conjugate { .. } => solver == Solver::Cg,
             Self::Table(_) => solver == Solver::Table,
@@ -66,6 +74,7 @@ impl Route {
 pub struct Planner {
     solves: usize,
     double_solves_left: u32,
+    floating_solves_left: u32,
     /// ln(iterations seen / guessed), for plain and preconditioned conjugate gradients.
     surprise: [f64; 2],
     /// Which of those is under way, and its guess.
@@ -85,15 +94,24 @@ impl Planner {
         failed: &[Route],
     ) -> Option<Route> {
         let (size, options) = (problem.size(features), problem.options);
-        let double = self.double_solves_left > 0 || failed.iter().any(|route| !route.is_double());
-        let dense_double =
-            double || options.solver == Solver::Double || !problem.suits_single(features);
+        let double = self.double_solves_left > 0
+            || failed.iter().any(|route| route.precision() == Precision::Single);
+        let least = problem.least_precision(features);
+        let dense_double = double || options.solver == Solver::Double || least == Precision::Double;
+        let precision = match least {
+            Precision::Integer
+                if !dense_double && self.trusts_integers(&size, lambda, options.tolerance) =>
+            {
+                least
+            }
+            _ => Precision::floating(dense_double),
+        };
 
         let mut routes = Vec::new();
-        let direct = Route::Direct { double: dense_double };
+        let direct = Route::Direct(precision);
         let holds_matrix = size.direct_bytes(dense_double) <= MATRIX_BYTES;
         if holds_matrix || direct.is(options.solver) {
-            routes.push((direct, size.direct(dense_double)));
+            routes.push((direct, size.direct(precision)));
         }
         if holds_matrix {
             let solves_left = options.solves.saturating_sub(self.solves).max(1);
@@ -124,7 +142,7 @@ impl Planner {
         let spent = |route: &Route| {
             failed.iter().any(|other| {
                 std::mem::discriminant(other) == std::mem::discriminant(route)
-                    && other.is_double() >= route.is_double()
+                    && other.precision() >= route.precision()
             })
         };
         let rank =
@@ -145,10 +163,20 @@ impl Planner {
         if failed.is_empty() {
             self.solves += 1;
             self.double_solves_left = self.double_solves_left.saturating_sub(1);
+            self.floating_solves_left = self.floating_solves_left.saturating_sub(1);
             // Old lessons fade, so that a solver that was slow gets another try.
             self.surprise = self.surprise.map(|surprise| 0.98 * surprise);
         }
         Some(route)
+    }
+
+    /// Whether integers are likely to be exact enough. Many inputs keep features well apart.
+    fn trusts_integers(&self, size: &Size, lambda: f64, tolerance: f64) -> bool {
+        let worst =
+            integer::noise(size.activation) * (size.order() / (lambda * size.rows as f64)).sqrt();
+        self.floating_solves_left == 0
+            && (worst < 2.0 * tolerance
+                || size.inputs >= 64.0 && size.rows as f64 > 4.0 * size.order())
     }
 
     /// The best sample for the preconditioner. It gives up once it has cost as much as `fallback`.
@@ -186,8 +214,10 @@ impl Planner {
     }
 
     pub(super) fn saw_failure(&mut self, route: Route) -> Route {
-        if !route.is_double() {
-            self.double_solves_left = DOUBLE_SPELL;
+        match route.precision() {
+            Precision::Integer => self.floating_solves_left = INTEGER_PAUSE,
+            Precision::Single => self.double_solves_left = DOUBLE_SPELL,
+            Precision::Double => {}
         }
         route
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use ndarray::{Array1, Array2, ArrayView1};
 
 use super::spectral::Windows;
-use super::{Options, Size, Solution};
+use super::{Options, Precision, Size, Solution, integer};
 use crate::data::Rows;
 use crate::features::{Activation, Features};
 
@@ -85,6 +85,14 @@ impl Problem {
             && self.input_peaks.iter().all(in_range)
             && in_range(&(self.target_squares / self.mass).sqrt())
             && features.frequencies.rows().into_iter().zip(&features.biases).all(phases_are_small)
+    }
+
+    /// The cheapest numbers that can hold these features at all.
+    pub fn least_precision(&self, features: &Features) -> Precision {
+        match self.suits_single(features) {
+            true if integer::suits(&self.rows, features) => Precision::Integer,
+            single => Precision::floating(!single),
+        }
     }
 
     /// The norm under which amplitudes count as zero: they could explain next to none of the target.

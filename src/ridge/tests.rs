@@ -61,6 +61,37 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded(24))]
+    /// Wide enough for integers, on rows that may repeat, whose rounding errors could add up.
+    #[test]
+    fn rounded_features_give_the_oracles_amplitudes_or_hand_over(
+        (count, distinct, dim, width) in (300usize..1200, 1usize..11, 1usize..200, 96usize..120),
+        (activation, scale, lambda, seed) in (0usize..3, -1.5f64..0.5, -3.0f64..0.0, 0u64..1000),
+    ) {
+        let picks: Vec<usize> = (0..count).map(|n| n % (1 << distinct)).collect();
+        let rows = Arc::new(smooth_rows(count, dim, 2, seed).select(&picks));
+        let features = draw(ACTIVATIONS[activation], width, 10f64.powf(scale), &rows, seed);
+        check(&rows, &features, 10f64.powf(lambda), forcing(Solver::Direct));
+    }
+}
+
+#[test]
+fn integers_serve_where_they_are_fast_even_at_their_largest() {
+    let rows = smooth_rows(1025, 4, 1, 1);
+    for activation in [Activation::Fourier, Activation::CosSin, Activation::Cosine] {
+        let mut features = draw(activation, 101, 2.0, &rows, 1);
+        // Constant features at the ends of the range: cos = ±1, and cos + sin = √2.
+        features.frequencies.slice_mut(s![..3, ..]).fill(0.0);
+        features
+            .biases
+            .slice_mut(s![..3])
+            .assign(&(ndarray::array![0.0, 1.0, 0.25] * std::f64::consts::PI));
+        let solver = check(&rows, &features, 0.1, forcing(Solver::Direct));
+        assert_eq!(solver == "direct-integer", integer::is_fast(activation, 101), "{solver}");
+    }
+}
+
 #[test]
 fn an_easy_problem_takes_the_fast_form_of_the_solver_asked_for() {
     let rows = smooth_rows(6000, 2, 1, 1);

@@ -7,6 +7,7 @@ use std::f64::consts::TAU;
 
 use faer::c64;
 use ndarray::{Array3, ArrayView1, ArrayViewMut1, Axis};
+use pulp::Simd;
 use rayon::prelude::*;
 use rustfft::FftPlanner;
 
@@ -15,7 +16,7 @@ use super::{Layout, Point, point};
 use crate::Result;
 use crate::data::Rows;
 use crate::event::Cancel;
-use crate::features::simd::vectorized;
+use crate::features::simd::{Real, add_scaled, vectorized};
 
 /// One axis of a spectrum's grid.
 #[derive(Clone, Copy)]
@@ -53,31 +54,31 @@ pub fn spectrum(
     cancel: &Cancel,
 ) -> Result<Box<dyn Spectrum>> {
     let build = match (layout.fine, layout.dim) {
-        (false, 1) => Grid::<8, 1>::build,
-        (false, 2) => Grid::<8, 2>::build,
-        (false, _) => Grid::<8, 3>::build,
-        (true, 1) => Grid::<12, 1>::build,
-        (true, 2) => Grid::<12, 2>::build,
-        (true, _) => Grid::<12, 3>::build,
+        (false, 1) => Grid::<f32, 8, 1>::build,
+        (false, 2) => Grid::<f32, 8, 2>::build,
+        (false, _) => Grid::<f32, 8, 3>::build,
+        (true, 1) => Grid::<f64, 12, 1>::build,
+        (true, 2) => Grid::<f64, 12, 2>::build,
+        (true, _) => Grid::<f64, 12, 3>::build,
     };
     build(rows, strength, layout, times, cancel)
 }
 
-impl<const W: usize, const D: usize> Spectrum for Grid<W, D> {
+impl<T: Real, const W: usize, const D: usize> Spectrum for Grid<T, W, D> {
     fn read(&self, shift: Point, frequencies: &[Point], read: &mut Vec<c64>) {
-        vectorized!(|_s| self.interpolate(shift, frequencies, read))
+        vectorized!(|s| self.interpolate(s, shift, frequencies, read))
     }
 }
 
 /// A spectrum in `D` dimensions, under a window of `W` taps.
-struct Grid<const W: usize, const D: usize> {
+struct Grid<T, const W: usize, const D: usize> {
     window: KaiserBessel<W>,
     rulers: [Ruler; 3],
-    /// T. As g(−ξ) is the conjugate of g(ξ), the last axis starts just below zero.
-    values: Array3<c64>,
+    /// Real and imaginary parts. As g(−ξ) is the conjugate of g(ξ), the last axis starts just below zero.
+    values: Array3<[T; 2]>,
 }
 
-impl<const W: usize, const D: usize> Grid<W, D> {
+impl<T: Real, const W: usize, const D: usize> Grid<T, W, D> {
     fn build(
         rows: &Rows,
         strength: &dyn Fn(usize) -> f64,
@@ -88,13 +89,13 @@ impl<const W: usize, const D: usize> Grid<W, D> {
         let mut grid = Self {
             window: KaiserBessel::new(),
             rulers: layout.rulers(times),
-            values: Array3::zeros([0; 3]),
+            values: Array3::default([0; 3]),
         };
         let spread = vectorized!(|_s| grid.spread(rows, strength, layout, cancel))?;
-        grid.values = grid.transform(spread, 2, cancel)?;
+        grid.values = grid.transform(spread, c64::from, 2, cancel)?;
         for axis in (3 - D..2).rev() {
             let values = std::mem::take(&mut grid.values);
-            grid.values = grid.transform(values, axis, cancel)?;
+            grid.values = grid.transform(values, widen, axis, cancel)?;
         }
         Ok(Box::new(grid))
     }
@@ -159,12 +160,13 @@ impl<const W: usize, const D: usize> Grid<W, D> {
     }
 
     /// Takes one axis from the rows' grid to the modes that are kept.
-    fn transform<C: Copy + Into<c64> + Sync>(
+    fn transform<C: Copy + Sync>(
         &self,
         cells: Array3<C>,
+        complex: impl Fn(C) -> c64 + Sync,
         axis: usize,
         cancel: &Cancel,
-    ) -> Result<Array3<c64>> {
+    ) -> Result<Array3<[T; 2]>> {
         let ruler = self.rulers[axis];
         let (len, middle, origin) = (ruler.fft_len(), ruler.middle(W), self.origin(axis));
         let fft = FftPlanner::new().plan_fft_inverse(len);
@@ -173,8 +175,8 @@ impl<const W: usize, const D: usize> Grid<W, D> {
         let gain =
             |m: usize| self.window.transform(TAU * (m as f64 - origin as f64) / len as f64).recip();
         let gains: Vec<f64> = (0..shape[axis]).map(gain).collect();
-        let mut modes = Array3::zeros(shape);
-        let lanes: Vec<(ArrayView1<C>, ArrayViewMut1<c64>)> =
+        let mut modes = Array3::default(shape);
+        let lanes: Vec<(ArrayView1<C>, ArrayViewMut1<[T; 2]>)> =
             cells.lanes(Axis(axis)).into_iter().zip(modes.lanes_mut(Axis(axis))).collect();
         let buffers = || (vec![c64::ZERO; len], vec![c64::ZERO; fft.get_inplace_scratch_len()]);
         lanes.into_par_iter().with_min_len(16).try_for_each_init(
@@ -182,13 +184,13 @@ impl<const W: usize, const D: usize> Grid<W, D> {
             |(circle, scratch), (from, to)| {
                 circle.fill(c64::ZERO);
                 for (&cell, place) in from.iter().zip((len - middle..len).chain(0..len)) {
-                    circle[place] += cell.into();
+                    circle[place] += complex(cell);
                 }
                 fft.process_with_scratch(circle, scratch);
                 for ((mode, gain), place) in
                     to.into_iter().zip(&gains).zip((len - origin..len).chain(0..len))
                 {
-                    *mode = circle[place] * gain;
+                    *mode = [circle[place].re, circle[place].im].map(|part| T::of(part * gain));
                 }
                 cancel.check()
             },
@@ -197,7 +199,7 @@ impl<const W: usize, const D: usize> Grid<W, D> {
     }
 
     #[inline(always)]
-    fn interpolate(&self, shift: Point, frequencies: &[Point], read: &mut Vec<c64>) {
+    fn interpolate<S: Simd>(&self, s: S, shift: Point, frequencies: &[Point], read: &mut Vec<c64>) {
         let (_, height, width) = self.values.dim();
         let values = self.values.as_slice().expect("a new array is contiguous");
         let origins = [0, 1, 2].map(|axis| self.origin(axis) as f64);
@@ -209,26 +211,28 @@ impl<const W: usize, const D: usize> Grid<W, D> {
                 positions[axis] += sign * (frequency[axis] + shift[axis]) * per_step[axis];
             }
             let [planes, lines, (first, _, weights)] = self.stencil(positions);
-            // Real and imaginary parts alike, as plain numbers that the compiler vectorises.
-            let mut sums = [[0.0; 2]; W];
-            for p in 0..planes.1 {
-                for l in 0..lines.1 {
-                    let start = ((planes.0 + p) * height + lines.0 + l) * width + first;
-                    let factor = planes.2[p] * lines.2[l];
-                    let line: &[c64; W] =
-                        values[start..].first_chunk().expect("the grid has a margin");
-                    let line: &[f64] = bytemuck::cast_slice(line);
-                    for (sum, value) in sums.as_flattened_mut().iter_mut().zip(line) {
-                        *sum += value * factor;
-                    }
+            let zeros = [[T::default(); 2]; W];
+            let (line_weights, mut sums) = (lines.2.map(T::of), zeros);
+            for p in 0..if D > 2 { W } else { 1 } {
+                let (corner, mut plane) =
+                    (((planes.0 + p) * height + lines.0) * width + first, zeros);
+                for l in 0..if D > 1 { W } else { 1 } {
+                    let line = &values[corner + l * width..][..W];
+                    add_scaled(s, plane.as_flattened_mut(), line_weights[l], line.as_flattened());
                 }
+                add_scaled(s, sums.as_flattened_mut(), T::of(planes.2[p]), plane.as_flattened());
             }
             let mut halves = [c64::ZERO; 2];
             for tap in 0..W {
-                halves[tap % 2] += c64::new(sums[tap][0], sums[tap][1]) * weights[tap];
+                halves[tap % 2] += widen(sums[tap]) * weights[tap];
             }
             let sum = halves[0] + halves[1];
             read.push(c64::new(sum.re, sign * sum.im));
         }
     }
+}
+
+#[inline(always)]
+fn widen<T: Real>([real, imaginary]: [T; 2]) -> c64 {
+    c64::new(real.wide(), imaginary.wide())
 }

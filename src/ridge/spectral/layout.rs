@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::grid::Ruler;
 use super::{Point, point};
 use crate::features::Features;
-use crate::ridge::Size;
 use crate::ridge::problem::Problem;
+use crate::ridge::{Precision, Size};
 
 /// The share of rows left out at each end of each input, in the windows to choose from.
 const TRIMS: [f64; 6] = [0.0, 1e-4, 3e-4, 1e-3, 4e-3, 2e-2];
@@ -89,7 +89,10 @@ fn unit_costs(size: &Size, dim: usize, fine: bool) -> (f64, f64) {
     let points = taps(fine).pow(dim as u32) as f64;
     let reads = size.width as f64 * (size.width as f64 / 2.0 + size.outputs as f64 + 1.0);
     let signs = if size.activation == crate::features::Activation::Fourier { 1.0 } else { 2.0 };
-    (18.0 * dim as f64 + 0.6 * points, signs * reads * (9.0 * dim as f64 + 0.45 * points))
+    (
+        18.0 * dim as f64 + 0.6 * points,
+        signs * reads * (9.0 * dim as f64 + if fine { 0.35 } else { 0.2 } * points),
+    )
 }
 
 /// Nanoseconds for a run's builds and for one solve's reads, before the frequencies are known.
@@ -166,7 +169,14 @@ impl Layout {
 
     /// A transform holds its input and its output; a lone axis holds the whole FFT as well.
     fn bytes(&self, outputs: usize) -> f64 {
-        self.cells(outputs) * if self.dim == 1 { 120.0 } else { 16.0 }
+        self.cells(outputs)
+            * if self.dim == 1 {
+                120.0
+            } else if self.fine {
+                16.0
+            } else {
+                12.0
+            }
     }
 
     fn build_cost(&self, size: &Size) -> f64 {
@@ -176,6 +186,7 @@ impl Layout {
     }
 
     fn solve_cost(&self, size: &Size) -> f64 {
-        unit_costs(size, self.dim, self.fine).1 + size.gram(self.window.outliers, self.fine)
+        unit_costs(size, self.dim, self.fine).1
+            + size.gram(self.window.outliers, Precision::floating(self.fine))
     }
 }

@@ -18,7 +18,7 @@ pub use layout::{Layout, Windows, byte_cap, rough_costs};
 use ndarray::ArrayView1;
 use rayon::prelude::*;
 
-use super::gram::{self, Sums};
+use super::gram::{self, Precision, Sums};
 use super::problem::Problem;
 use crate::Result;
 use crate::data::Rows;
@@ -81,8 +81,9 @@ impl Table {
     }
 
     pub fn sums(&self, problem: &Problem, features: &Features, cancel: &Cancel) -> Result<Sums> {
-        let double = self.layout.fine || !problem.suits_single(features);
-        let mut sums = gram::sums(&self.outliers, &problem.target_means, features, double, cancel)?;
+        let precision = Precision::floating(self.layout.fine || !problem.suits_single(features));
+        let mut sums =
+            gram::sums(&self.outliers, &problem.target_means, features, precision, cancel)?;
         let width = features.width();
         let frequencies: Vec<Point> = features.frequencies.rows().into_iter().map(point).collect();
         // The spectra are taken about the window's centre, so each feature is turned by its phase there.
