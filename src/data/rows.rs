@@ -1,7 +1,11 @@
 //! Rows as the methods see them: encoded, scaled and finite.
 
 use ndarray::{Array1, Array2, Axis};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+
+/// The cells that are worth a thread of their own.
+const COPIED_CELLS: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -71,7 +75,12 @@ impl Rows {
     pub fn select(&self, rows: &[usize]) -> Self {
         let pick = |a: &Array2<f64>| {
             let mut picked = Array2::zeros((rows.len(), a.ncols()));
-            picked.outer_iter_mut().zip(rows).for_each(|(mut to, &row)| to.assign(&a.row(row)));
+            let share = COPIED_CELLS.div_ceil(a.ncols().max(1));
+            let shares: Vec<_> =
+                picked.axis_chunks_iter_mut(Axis(0), share).zip(rows.chunks(share)).collect();
+            shares.into_par_iter().for_each(|(mut to, rows)| {
+                to.outer_iter_mut().zip(rows).for_each(|(mut to, &row)| to.assign(&a.row(row)));
+            });
             picked
         };
         let weights = self.weights.as_ref().map(|all| {

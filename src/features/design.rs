@@ -187,12 +187,12 @@ impl<T: Real> Block<'_, T> {
     }
 
     /// Adds the gradient of Σ u ⊙ (F·amplitudes) by the frequencies of `cos-sin` features to
-    /// `gradient`, which is K × d. Unless `by_inputs` is empty, its rows × d get the gradient by x.
+    /// `gradient`, which is d × K. Unless `by_inputs` is empty, its rows × d get the gradient by x.
     pub fn add_frequency_gradient(
         &self,
         u: &[T],
         amplitudes: &Packed<T>,
-        gradient: &mut Array2<f64>,
+        gradient: &mut [f64],
         by_inputs: &mut [f64],
     ) {
         by_inputs.fill(0.0);
@@ -228,10 +228,10 @@ impl<T: Real> Block<'_, T> {
                         row[j] += TAU * dots(s, &by_phase[r..=r], [&weights[j..=j]])[0].wide();
                     }
                 }
-                for (j, mut column) in gradient.columns_mut().into_iter().enumerate() {
+                for (j, features) in gradient.chunks_exact_mut(design.width).enumerate() {
                     let sum = columns.times(s, j, &by_phase);
-                    let features = column.slice_mut(ndarray::s![t * TILE..]);
-                    features.into_iter().zip(&sum.0).for_each(|(g, value)| *g += value.wide());
+                    let features = features[t * TILE..].iter_mut();
+                    features.zip(&sum.0).for_each(|(g, value)| *g += value.wide());
                 }
             }
         })

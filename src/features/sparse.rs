@@ -25,10 +25,13 @@ impl<T: Real> Sparse<T> {
         let mut end = 0;
         for row in x.rows() {
             self.entries.resize(self.entries.len().max(end + row.len() + 1), (0, T::default()));
-            for (j, &value) in row.iter().chain([&1.0]).enumerate() {
-                self.entries[end] = (j as u32, T::of(value));
-                end += usize::from(value != 0.0);
-            }
+            let (entries, mut count) = (&mut self.entries[end..], 0);
+            row.iter().enumerate().for_each(|(j, &value)| {
+                entries[count] = (j as u32, T::of(value));
+                count += usize::from(value != 0.0);
+            });
+            entries[count] = (row.len() as u32, T::of(1.0));
+            end += count + 1;
             self.starts.push(end);
         }
     }

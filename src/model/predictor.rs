@@ -97,13 +97,15 @@ impl Warp {
     }
 
     pub fn apply(&self, x: ArrayView2<f64>) -> Array2<f64> {
-        let mut warped = x.as_standard_layout().into_owned();
+        let mut warped = Array2::zeros(x.dim());
         let (from, to) = (self.from.as_standard_layout(), self.to.as_standard_layout());
         let knots = from.ncols();
         let from = from.as_slice().unwrap_or_default().chunks_exact(knots);
         let maps = from.zip(to.as_slice().unwrap_or_default().chunks_exact(knots));
-        let shares: Vec<_> = warped.axis_chunks_iter_mut(Axis(0), SHARE).collect();
-        shares.into_par_iter().for_each(|mut share| {
+        let shares: Vec<_> =
+            warped.axis_chunks_iter_mut(Axis(0), 64).zip(x.axis_chunks_iter(Axis(0), 64)).collect();
+        shares.into_par_iter().for_each(|(mut share, x)| {
+            share.assign(&x);
             for (column, (from, to)) in share.columns_mut().into_iter().zip(maps.clone()) {
                 for x in column {
                     let (below, above, share) = Self::locate(from, *x);

@@ -18,7 +18,7 @@ const RUN: usize = 512;
 
 /// Adds up `work` over shares of the rows, in an order that no thread count changes.
 pub fn fold_rows(
-    rows: usize,
+    rows: &Rows,
     work: impl Fn(Range<usize>) -> Result<Array2<f64>> + Sync,
 ) -> Result<Array2<f64>> {
     type Work<'a> = dyn Fn(Range<usize>) -> Result<Array2<f64>> + Sync + 'a;
@@ -33,7 +33,9 @@ pub fn fold_rows(
         );
         Ok(first? + second?)
     }
-    halve(0..rows, rows.div_ceil(64).max(RUN * 5 / 4), &work)
+    // A share's own sums may grow with the inputs, and must stay small beside its work.
+    let share = rows.len().div_ceil(64).max(RUN * 5 / 4).max(3 * rows.x.ncols());
+    halve(0..rows.len(), share, &work)
 }
 
 /// w·[y − mean, 1] for some rows, in row-major order.
@@ -122,7 +124,7 @@ fn project<T: Real>(
     cancel: &Cancel,
     make: impl Fn(&Block<T>, Range<usize>, &mut Vec<T>) + Sync,
 ) -> Result<Array2<f64>> {
-    fold_rows(rows.len(), |share| {
+    fold_rows(rows, |share| {
         let mut sum = Array2::zeros((design.width * design.activation.parts(), outputs));
         let (mut block, mut partial, mut u) = (design.block(), design.zeros(outputs), Vec::new());
         for run in spans(share, RUN) {

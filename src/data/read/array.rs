@@ -1,6 +1,7 @@
 //! Binary arrays: NumPy's `.npy` and IDX. The first axis is the rows; the others are flattened.
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+use rayon::prelude::*;
 
 use super::bytes::{Bytes, Stream, read_up_to};
 use super::{Batches, Column, Table, TableInfo};
@@ -45,6 +46,7 @@ impl Element {
         }
     }
 
+    #[inline]
     fn push(self, bytes: &[u8], column: &mut Column) -> Result<()> {
         let number = match self.kind {
             TypeChar::ByteStr => return column.push_text(bytes, Decimal::Point),
@@ -145,31 +147,21 @@ impl Array {
     pub fn read_table(&mut self, rows: usize) -> Result<Table> {
         limits::check_table(rows, self.width())?;
         let (raw, width, element) = (self.read_raw(rows)?, self.width(), self.element);
-        let mut columns = Vec::with_capacity(width);
-        for index in 0..width {
+        let (is_column_major, shape) = (self.is_column_major, &self.shape);
+        let read_column = |index| {
             let mut column = Column::new(Column::default_name(index));
             column.cells.reserve(rows);
-            let (first, step) = if self.is_column_major {
-                (rows * self.reversed(index), 1)
-            } else {
-                (index, width)
-            };
-            for cell in raw.chunks_exact(element.bytes).skip(first).step_by(step).take(rows) {
+            let (first, step) =
+                if is_column_major { (rows * reversed(shape, index), 1) } else { (index, width) };
+            for row in 0..rows {
+                let cell = &raw[(first + row * step) * element.bytes..][..element.bytes];
                 element.push(cell, &mut column)?;
             }
-            columns.push(column);
-        }
+            Ok(column)
+        };
+        let columns = (0..width).into_par_iter().map(read_column).collect::<Result<_>>()?;
         let info = TableInfo { format: self.format.to_owned(), ..Default::default() };
         Ok(Table { info, columns })
-    }
-
-    /// Where a flattened column lies when the axes are stored in the opposite order.
-    fn reversed(&self, mut index: usize) -> usize {
-        self.shape.iter().skip(1).rev().fold(0, |place, &size| {
-            let along = index % size;
-            index /= size;
-            place * size + along
-        })
     }
 
     pub fn batches(mut self) -> Batches {
@@ -180,6 +172,15 @@ impl Array {
         let starts = (0..rows.max(1)).step_by(step);
         Box::new(starts.map(move |start| self.read_table(step.min(rows - start))))
     }
+}
+
+/// Where a flattened column lies when the axes are stored in the opposite order.
+fn reversed(shape: &[usize], mut index: usize) -> usize {
+    shape.iter().skip(1).rev().fold(0, |place, &size| {
+        let along = index % size;
+        index /= size;
+        place * size + along
+    })
 }
 
 fn idx_sizes(bytes: &[u8]) -> Vec<usize> {

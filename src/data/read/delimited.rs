@@ -54,10 +54,11 @@ fn parse(chunk: Chunk, dialect: Dialect, keep_empty_rows: bool, mut table: Table
     let most_rows = (count_lines(chunk.text) + 1).min(chunk.text.len() / width + 1);
     table.columns.iter_mut().for_each(|column| column.cells.reserve(most_rows));
     let (mut rest, mut next_line, mut fields) = (chunk.text, chunk.line, Vec::new());
+    let has_quotes = memchr::memchr(b'"', chunk.text).is_some();
     while !rest.is_empty() {
         let (record, after) = rest.split_at(dialect.split(rest, &mut fields));
         let line = next_line;
-        (rest, next_line) = (after, line + count_lines(record));
+        (rest, next_line) = (after, line + if has_quotes { count_lines(record) } else { 1 });
         if record.len() > limits::LINE_BYTES {
             return Err(long_line(line));
         }

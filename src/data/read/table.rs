@@ -1,6 +1,7 @@
 //! A table as read, before any column has a kind.
 
 use indexmap::IndexSet;
+use rayon::prelude::*;
 
 use super::fields::Field;
 use super::words;
@@ -58,6 +59,7 @@ impl Column {
     }
 
     /// Infinity is kept as a word, to be reported like any stray one.
+    #[inline]
     pub fn push_number(&mut self, number: f64) {
         if number.is_infinite() {
             self.push_word(&number.to_string());
@@ -179,7 +181,7 @@ impl Table {
         self.widen_to(&other);
         other.widen_to(self);
         self.info.lines.append(&mut other.info.lines);
-        self.columns.iter_mut().zip(other.columns).try_for_each(|(to, from)| to.append(from))
+        self.columns.par_iter_mut().zip(other.columns).try_for_each(|(to, from)| to.append(from))
     }
 
     fn widen_to(&mut self, other: &Self) {

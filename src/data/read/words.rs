@@ -40,7 +40,7 @@ pub fn tidy(text: &str) -> Cow<'_, str> {
 
 /// What the spellings of one category share. Short codes keep their case: `a` is not `A`.
 pub fn level_key(label: &str) -> String {
-    let plain: String = label.nfkc().map(plain_punctuation).collect();
+    let plain = plain(label);
     let stem = plain.strip_suffix('.').filter(|stem| !stem.is_empty()).unwrap_or(&plain);
     let is_code = stem.chars().count() <= 2 && !stem.eq_ignore_ascii_case("no");
     if is_code { stem.to_owned() } else { stem.to_lowercase() }
@@ -51,12 +51,14 @@ pub fn name_key(name: &str) -> String {
     name.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-fn plain_punctuation(c: char) -> char {
-    match c {
+/// With look-alike characters and typographic punctuation in their plain forms.
+fn plain(text: &str) -> Cow<'_, str> {
+    let punctuation = |c| match c {
         '‘' | '’' => '\'',
         '–' | '—' | '−' => '-',
         other => other,
-    }
+    };
+    if text.is_ascii() { Cow::Borrowed(text) } else { text.nfkc().map(punctuation).collect() }
 }
 
 /// In quotes, and cut to a length that fits a message.
@@ -95,7 +97,7 @@ pub fn plain_number(text: &[u8], decimal: Decimal) -> Option<f64> {
 
 /// A number as people write it, such as `$1,234.50`, `(12)`, `−3` or `5 kg`, and its unit.
 pub fn number(word: &str, decimal: Decimal) -> Option<(f64, String)> {
-    let plain: String = word.nfkc().map(plain_punctuation).collect();
+    let plain = plain(word);
     let bracketed = plain.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     let text = bracketed.unwrap_or(&plain);
     let (prefix, text) = text.split_at(text.find(|c: char| c.is_ascii_digit() || c == '.')?);

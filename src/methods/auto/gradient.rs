@@ -4,7 +4,7 @@
 //! Q = |Fβ − Y|² + λN|β|² and A = FᵀF + λN·I. With v of covariance A⁻¹, the determinant's part changes
 //! by the mean of (Fv)·(dF·v), so a few draws of v stand in for the inverse.
 
-use ndarray::{Array2, Axis, concatenate, s};
+use ndarray::{Array1, Array2, Axis, concatenate, s};
 
 use crate::Result;
 use crate::data::Rows;
@@ -42,9 +42,10 @@ pub fn gradient(
     let amplitudes = design
         .pack(concatenate![Axis(1), solution.amplitudes, draws.slice(s![.., ..probes])].view());
     let intercepts = concatenate![Axis(0), solution.intercept, *draw_intercepts];
-    let both = fold_rows(rows.len(), |share| {
-        let mut gradient = Array2::zeros(features.frequencies.dim());
-        let mut by_knot = Array2::zeros((knots, dim));
+    let both = fold_rows(rows, |share| {
+        // One line: the d × K gradient, and then the d × knots one.
+        let mut both = vec![0.0; dim * (width + knots)];
+        let (gradient, by_knot) = both.split_at_mut(dim * width);
         let (mut block, mut u, mut by_inputs) = (design.block(), Vec::new(), Vec::new());
         for range in spans(share, if rows.x.ncols() > 64 { 256 } else { 48 }) {
             cancel.check()?;
@@ -62,19 +63,23 @@ pub fn gradient(
                 }
             }
             by_inputs.resize(if bent.is_some() { range.len() * dim } else { 0 }, 0.0);
-            block.add_frequency_gradient(&u, &amplitudes, &mut gradient, &mut by_inputs);
+            block.add_frequency_gradient(&u, &amplitudes, gradient, &mut by_inputs);
             let Some((warp, x)) = bent else { continue };
             for (j, from) in warp.from.rows().into_iter().enumerate() {
                 let from = from.to_slice().expect("a new warp is contiguous");
                 for (slope, n) in by_inputs[j..].iter().step_by(dim).zip(range.clone()) {
                     let (below, above, share) = Warp::locate(from, x[(n, j)]);
-                    by_knot[(below, j)] += (1.0 - share) * slope;
-                    by_knot[(above, j)] += share * slope;
+                    by_knot[j * knots + below] += (1.0 - share) * slope;
+                    by_knot[j * knots + above] += share * slope;
                 }
             }
         }
-        Ok(concatenate![Axis(0), gradient, by_knot])
+        Ok(Array1::from(both).insert_axis(Axis(0)))
     })?;
-    let (by_frequency, by_knot) = both.view().split_at(Axis(0), width);
-    Ok(Gradient { by_frequency: by_frequency.to_owned(), by_knot: by_knot.t().to_owned() })
+    Ok(Gradient {
+        by_frequency: Array2::from_shape_fn((width, dim), |(k, j)| both[(0, j * width + k)]),
+        by_knot: Array2::from_shape_fn((dim, knots), |(j, i)| {
+            both[(0, dim * width + j * knots + i)]
+        }),
+    })
 }

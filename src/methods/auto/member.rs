@@ -30,6 +30,8 @@ const PROBES: usize = 8;
 const LEAST_LAMBDA: f64 = 1e-9;
 /// A step has made progress if it cuts the validation error by this share.
 const PROGRESS: f64 = 0.005;
+/// A member whose error is this many times another candidate's stops moving.
+const HOPELESS: f64 = 20.0;
 
 /// What a member's first frequencies look like.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -252,6 +254,13 @@ impl Member {
         }
         if self.phase == Phase::Move {
             self.base.descend_by_rows(&by_base, self.heat * 0.15);
+        }
+    }
+
+    /// Gives up where the member is too far behind a `rival` error to add much to the blend.
+    pub fn race(&mut self, rival: f64) {
+        if self.best.as_ref().is_some_and(|best| best.validation_error > HOPELESS * rival) {
+            self.heat = 0.0;
         }
     }
 

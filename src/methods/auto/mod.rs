@@ -261,6 +261,9 @@ impl Stepper for Auto {
                     .to_lowercase();
             let (attempt, solver) =
                 member.step(&job.train, &training, &validation, &mut state.rng, cancel)?;
+            let rivals =
+                state.errors.iter().map(|errors| blend::mean_product(errors, errors, &validation));
+            member.race(rivals.fold(f64::INFINITY, f64::min));
             progress.solves.push(solver);
             progress.note = Some(format!(
                 "{doing}: lambda N = {:.2e}, validation error = {:.4e}",

@@ -96,6 +96,14 @@ fn it_is_never_much_worse_than_the_constant_or_the_line() {
 }
 
 #[test]
+fn the_warp_is_level_outside_the_training_rows() {
+    let rows = plane(500, 1.0, 0.0, 1);
+    let edges = rows.x.fold_axis(Axis(0), f64::MIN, |high, &x| high.max(x)).insert_axis(Axis(0));
+    let warp = warp::fit(rows.x.view());
+    assert!(relative_gap(&warp.apply((&edges + 0.5).view()), &warp.apply(edges.view())) < 1e-12);
+}
+
+#[test]
 fn it_copes_with_one_row_and_with_nothing_that_varies() {
     for count in [1, 2, 10] {
         let train = Arc::new(Rows {

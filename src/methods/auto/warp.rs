@@ -15,7 +15,8 @@ const SAMPLE: usize = 20_000;
 /// The widest range of a warped input. At unit variance a rare value would lie far from all others.
 const RANGE: f64 = 4.0;
 
-/// For each input, the mean of its rank and its softly clipped standard score.
+/// For each input, the mean of its rank and its softly clipped standard score. It is level outside
+/// the rows' range, where a close fit of sinusoids would swing wildly.
 pub fn fit(x: ArrayView2<f64>) -> Warp {
     let sample = x.slice(s![..;x.nrows().div_ceil(SAMPLE), ..]);
     let padded_knots = |j: usize| {
@@ -69,8 +70,6 @@ fn knots(sorted: &[f64]) -> Vec<(f64, f64)> {
         && count > 100.0
         && sorted.chunk_by(f64::eq).all(|ties| (ties.len() as f64) < 0.1 * count)
     {
-        let mut places = [&[low - deviation], &places[..], &[high + deviation]].concat();
-        places.dedup();
         return places.into_iter().map(|x| (x, score(x))).collect();
     }
     // Each run of ties shares one rank.
