@@ -132,10 +132,10 @@ def machine() -> None:
 
 
 def memory() -> None:
-    heading("10 Metropolis steps: N", "d", "K", "seconds", "peak, MB")
-    for rows, dim, width in [(10_000_000, 2, 512), (20_000, 3, 30_000)]:
-        done = scenario(steep(rows, dim), METROPOLIS | {"width": width, "iterations": 10})
-        row(rows, dim, width, done.seconds, done.peak_megabytes)
+    heading("N", "d", "K", "Metropolis steps", "seconds", "peak, MB")
+    for rows, dim, width, steps in [(10_000_000, 2, 512, 10), (20_000, 3, 30_000, 1)]:
+        done = scenario(steep(rows, dim), METROPOLIS | {"width": width, "iterations": steps})
+        row(rows, dim, width, steps, done.seconds, done.peak_megabytes)
 
 
 def dashboard() -> None:

@@ -73,7 +73,7 @@ def steep(rows: int, dim: int) -> Settings:
 
 
 def peer(*arguments: object) -> dict[str, Any]:
-    command = [sys.executable, str(Path(__file__).with_name("peers.py")), *map(str, arguments)]
+    command = [sys.executable, "-Wignore", str(Path(__file__).with_name("peers.py")), *map(str, arguments)]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 

@@ -187,6 +187,7 @@ impl Member {
     pub fn step(
         &mut self,
         rows: &Rows,
+        warped: &mut warp::Cache,
         training: &[usize],
         validation: &Rows,
         rng: &mut impl Rng,
@@ -195,13 +196,17 @@ impl Member {
         let features = self.features();
         let picks: Vec<usize> =
             training.sample(rng, Self::batch_rows(features.width())).copied().collect();
-        let raw = rows.select(&picks);
-        let (batch, count) = (Arc::new(warp::rows(&self.warp, &raw)), picks.len() as f64);
+        let raw = self.bends.as_ref().map(|_| rows.select(&picks));
+        let batch = match &raw {
+            Some(raw) => warp::rows(&self.warp, raw),
+            None => warped.rows(&self.warp, rows).select(&picks),
+        };
+        let (batch, count) = (Arc::new(batch), picks.len() as f64);
         let mut ridge =
             Ridge::new(batch.clone(), Options { tolerance: TOLERANCE, ..Options::default() });
         ridge.planner = self.planner.for_other_rows();
         let posterior = ridge.posterior(&features, self.shift / count, PROBES, rng, cancel)?;
-        let bent = self.bends.as_ref().map(|_| (&self.warp, &raw.x));
+        let bent = raw.as_ref().map(|raw| (&self.warp, &raw.x));
         let gradient =
             gradient(&batch, bent, &features, &posterior, self.phase == Phase::Metric, cancel)?;
 

@@ -66,6 +66,7 @@ pub struct Auto {
     /// The rows, shuffled. Folds are stretches of this.
     order: Vec<usize>,
     state: Option<State>,
+    warped: warp::Cache,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -139,7 +140,7 @@ impl Auto {
     pub fn new(job: Job) -> Self {
         let mut order: Vec<usize> = (0..job.train.len()).collect();
         order.shuffle(&mut job.rng(1));
-        Self { job, order, state: None }
+        Self { job, order, state: None, warped: warp::Cache::default() }
     }
 }
 
@@ -175,10 +176,16 @@ impl State {
     }
 
     /// Adds a member, solved on every row, and names the solver.
-    fn admit(&mut self, rows: &Rows, attempt: Attempt, cancel: &Cancel) -> Result<&'static str> {
+    fn admit(
+        &mut self,
+        rows: &Rows,
+        warped: &mut warp::Cache,
+        attempt: Attempt,
+        cancel: &Cancel,
+    ) -> Result<&'static str> {
         let warp = attempt.model.warp.as_ref().expect("every attempt is warped");
         let (model, solver) = solve(
-            Arc::new(warp::rows(warp, rows)),
+            warped.rows(warp, rows).clone(),
             attempt.model.basis.points(),
             attempt.shift,
             cancel,
@@ -241,7 +248,7 @@ impl Stepper for Auto {
         if state.errors.is_empty() {
             state.try_baselines(job, &training, &validation, cancel)?;
         } else if let Some(attempt) = state.member.as_ref().and_then(Member::outcome).cloned() {
-            progress.solves.push(state.admit(&job.train, attempt, cancel)?);
+            progress.solves.push(state.admit(&job.train, &mut self.warped, attempt, cancel)?);
         } else {
             has_new_candidate = false;
             let member = state.member.get_or_insert_with(|| {
@@ -259,8 +266,14 @@ impl Stepper for Auto {
             let doing =
                 format!("round {}, {:?} member, {:?} phase", round + 1, member.kind, member.phase)
                     .to_lowercase();
-            let (attempt, solver) =
-                member.step(&job.train, &training, &validation, &mut state.rng, cancel)?;
+            let (attempt, solver) = member.step(
+                &job.train,
+                &mut self.warped,
+                &training,
+                &validation,
+                &mut state.rng,
+                cancel,
+            )?;
             let rivals =
                 state.errors.iter().map(|errors| blend::mean_product(errors, errors, &validation));
             member.race(rivals.fold(f64::INFINITY, f64::min));

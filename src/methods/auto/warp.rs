@@ -1,5 +1,7 @@
 //! The first warp: it evens out each input, so that long tails and clumps do not set the length scale.
 
+use std::sync::Arc;
+
 use ndarray::{Array1, Array2, ArrayView2, s};
 use rayon::prelude::*;
 use spec_math::cephes64::ndtr;
@@ -40,6 +42,17 @@ pub fn fit(x: ArrayView2<f64>) -> Warp {
 /// The rows with their inputs warped.
 pub fn rows(warp: &Warp, rows: &Rows) -> Rows {
     Rows { x: warp.apply(rows.x.view()), y: rows.y.clone(), weights: rows.weights.clone() }
+}
+
+/// One set of rows under the warp that was last asked for.
+#[derive(Default)]
+pub struct Cache(Option<(Warp, Arc<Rows>)>);
+
+impl Cache {
+    pub fn rows(&mut self, warp: &Warp, raw: &Rows) -> &Arc<Rows> {
+        self.0.take_if(|(held, _)| held != warp);
+        &self.0.get_or_insert_with(|| (warp.clone(), Arc::new(rows(warp, raw)))).1
+    }
 }
 
 fn knots(sorted: &[f64]) -> Vec<(f64, f64)> {
