@@ -196,8 +196,8 @@ impl<T: Real> Tile<T> {
 /// sums += factor·values, for a whole number of vectors.
 #[inline(always)]
 pub fn add_scaled<T: Real, S: Simd>(s: S, sums: &mut [T], factor: T, values: &[T]) {
-    let (sums, values): (&mut [T::V<S>], &[T::V<S>]) =
-        (bytemuck::cast_slice_mut(sums), bytemuck::cast_slice(values));
+    let sums: &mut [T::V<S>] = bytemuck::cast_slice_mut(sums);
+    let values: &[T::V<S>] = bytemuck::cast_slice(values);
     let factor = T::splat(s, factor);
     for i in 0..sums.len() {
         sums[i] = T::fma(s, factor, values[i], sums[i]);

@@ -6,6 +6,7 @@
 mod adam;
 mod bends;
 mod blend;
+mod coarse;
 mod gradient;
 mod member;
 #[cfg(test)]
@@ -62,7 +63,10 @@ pub fn core_seconds(size: Size) -> f64 {
 }
 
 pub struct Auto {
+    /// With coarse rows.
     job: Job,
+    /// For the line, which may fit them to the last digit.
+    exact: Arc<Rows>,
     /// The rows, shuffled. Folds are stretches of this.
     order: Vec<usize>,
     state: Option<State>,
@@ -119,7 +123,8 @@ pub fn refit(job: &Job, fitted: &Predictor, cancel: &Cancel) -> Result<Predictor
     let (Some(warp), Some(blend)) = (&fitted.warp, &fitted.blend) else {
         return Ok(fitted.clone());
     };
-    let rows = Arc::new(warp::rows(warp, &job.train));
+    let coarse = coarse::rows(&job.train);
+    let rows = Arc::new(warp::rows(warp, &coarse));
     let (mut members, mut rest) = (Vec::new(), fitted.basis.points());
     for part in &blend.parts {
         let frequencies;
@@ -127,30 +132,26 @@ pub fn refit(job: &Job, fitted: &Predictor, cancel: &Cancel) -> Result<Predictor
         members.push(solve(rows.clone(), frequencies, part.shift, cancel)?.0);
     }
     let members: Vec<_> = members.iter().collect();
-    Ok(blend::assemble(
-        &job.train,
-        warp,
-        &Linear::fit(&job.train, cancel)?,
-        &members,
-        blend.clone(),
-    ))
+    Ok(blend::assemble(&coarse, warp, &Linear::fit(&job.train, cancel)?, &members, blend.clone()))
 }
 
 impl Auto {
-    pub fn new(job: Job) -> Self {
+    pub fn new(mut job: Job) -> Self {
         let mut order: Vec<usize> = (0..job.train.len()).collect();
         order.shuffle(&mut job.rng(1));
-        Self { job, order, state: None, warped: warp::Cache::default() }
+        let exact = job.train.clone();
+        job.train = coarse::rows(&exact);
+        Self { job, exact, order, state: None, warped: warp::Cache::default() }
     }
 }
 
 impl State {
-    fn new(job: &Job, cancel: &Cancel) -> Result<Self> {
+    fn new(job: &Job, exact: &Rows, cancel: &Cancel) -> Result<Self> {
         Ok(Self {
             rng: job.rng(0),
             steps: 0,
             warp: warp::fit(job.train.x.view()),
-            linear: Linear::fit(&job.train, cancel)?,
+            linear: Linear::fit(exact, cancel)?,
             member: None,
             members: Vec::new(),
             errors: Vec::new(),
@@ -159,18 +160,8 @@ impl State {
         })
     }
 
-    fn try_baselines(
-        &mut self,
-        job: &Job,
-        training: &[usize],
-        validation: &Rows,
-        cancel: &Cancel,
-    ) -> Result<()> {
-        // As many rows as a member's attempts see.
-        let seen = job.train.select(
-            &training[..training.len().min(Member::batch_rows(filled(job.settings.width)))],
-        );
-        let line = Linear::fit(&seen, cancel)?.predict(validation.x.view());
+    fn try_baselines(&mut self, seen: &Rows, validation: &Rows, cancel: &Cancel) -> Result<()> {
+        let line = Linear::fit(seen, cancel)?.predict(validation.x.view());
         self.errors = vec![seen.target_means() - &validation.y, line - &validation.y];
         Ok(())
     }
@@ -237,7 +228,7 @@ impl Stepper for Auto {
         let job = &self.job;
         let state = match &mut self.state {
             Some(state) => state,
-            empty => empty.insert(State::new(job, cancel)?),
+            empty => empty.insert(State::new(job, &self.exact, cancel)?),
         };
         let (round, planned) =
             (state.members.len() / KINDS.len(), planned_members(job.train.len()));
@@ -246,7 +237,13 @@ impl Stepper for Auto {
         let mut progress = Progress::default();
         let mut has_new_candidate = true;
         if state.errors.is_empty() {
-            state.try_baselines(job, &training, &validation, cancel)?;
+            // As many rows as a member's attempts see.
+            let seen = training.len().min(Member::batch_rows(filled(job.settings.width)));
+            state.try_baselines(
+                &self.exact.select(&training[..seen]),
+                &self.exact.select(held),
+                cancel,
+            )?;
         } else if let Some(attempt) = state.member.as_ref().and_then(Member::outcome).cloned() {
             progress.solves.push(state.admit(&job.train, &mut self.warped, attempt, cancel)?);
         } else {

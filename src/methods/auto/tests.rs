@@ -104,6 +104,18 @@ fn the_warp_is_level_outside_the_training_rows() {
 }
 
 #[test]
+fn the_rounding_that_a_change_of_units_leaves_does_not_change_the_fit() {
+    let (train, test) = (smooth_rows(300, 3, 1, 6), smooth_rows(300, 3, 1, 7));
+    let converted = |matrix: &Array2<f64>| (matrix * 1e-12 + 1e-9) / 1e-12 - 1e3;
+    let other = Arc::new(Rows { x: converted(&train.x), y: converted(&train.y), weights: None });
+    assert!(other.x != train.x);
+    let settings = serde_json::json!({"method": "auto", "width": 24});
+    let [a, b] =
+        [train, other].map(|rows| mse(&fit(settings.clone(), &rows, Task::Regress).0, &test));
+    assert!((a - b).abs() < 1e-6 * a, "{a} against {b}");
+}
+
+#[test]
 fn it_copes_with_one_row_and_with_nothing_that_varies() {
     for count in [1, 2, 10] {
         let train = Arc::new(Rows {

@@ -12,6 +12,7 @@ use crate::tui::keys::Action;
 use crate::tui::theme;
 
 const WIDEST: usize = 40;
+const NARROWEST: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sort {
@@ -82,8 +83,17 @@ pub fn columns(table: &Table, sort: Option<Sort>, room: usize) -> Vec<Column> {
         Column { index, width: width.min(WIDEST).min(room * 2 / 5), is_numeric }
     };
     let mut columns: Vec<_> = table.columns.iter().enumerate().map(column).collect();
+    let needed = |columns: &[Column]| columns.iter().map(|column| column.width + 2).sum::<usize>();
+    // Two runs' settings are of use only side by side, however long one value is.
+    while columns.len() <= 3
+        && needed(&columns) > room
+        && let Some(widest) =
+            columns.iter_mut().filter(|c| c.width > NARROWEST).max_by_key(|c| c.width)
+    {
+        widest.width -= 1;
+    }
     let sorted = sort.map_or(0, |sort| sort.column);
-    while columns.iter().map(|column| column.width + 2).sum::<usize>() > room {
+    while needed(&columns) > room {
         let ends_sorted =
             columns.len() > 2 && columns.last().is_some_and(|last| last.index == sorted);
         columns.remove(if ends_sorted { 1 } else { columns.len() - 1 });
